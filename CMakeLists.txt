@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(tilesim VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "Cycle-approximate simulator and tuner for GEMM on many-core chips")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# Fused multiply-adds would make cycle counts differ between processors.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_definitions(_XOPEN_SOURCE=700)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 jansson nlopt sqlite3)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/sim/helper/")
+add_library(core STATIC ${core_sources})
+target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+/* Whole files, in and out. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/text.h"
+
+/* Reads a text file or a pipe ("-" is standard input) as UTF-8 with "\n" line ends and no byte-order mark,
+ * whatever it was saved as. Refuses a binary file, and one longer than `most_bytes`. */
+bool file_read_text(const char *path, size_t most_bytes, Text *text, Error *error);
+
+/* Replaces the file atomically: a failure or a kill leaves the old contents. "-" is standard output. */
+bool file_replace(const char *path, const char *bytes, size_t length, Error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* A growing string, and help with names that were mistyped. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+/* Starts as {0}. Running out of memory sets `failed` and drops later appends: check once, at the end. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} Text;
+
+void text_append(Text *text, const char *bytes, size_t length);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The contents, never NULL. */
+const char *text_string(const Text *text);
+void text_free(Text *text);
+
+/* Copies as much as fits, without cutting a UTF-8 character in two. */
+void text_copy(char *to, size_t size, const char *from);
+
+/* Fails with "unknown WHAT 'NAME'", the nearest of `names` if one is close, and the list if it is short. */
+bool text_unknown_name(Error *error, const char *what, const char *name, const char *const *names, int count);
+
+#endif

@@ -1,0 +1,32 @@
+/* The path that every case takes: schedule, trace, prices, simulation, result. */
+#ifndef MODELS_EVALUATE_H
+#define MODELS_EVALUATE_H
+
+#include "models/family.h"
+
+/* Raised whenever a change to the models or the simulator moves a result. */
+#define MODEL_VERSION 1
+
+typedef struct {
+    Problem problem;
+    Schedule schedule; /* complete; for a replayed trace, what its label says, or empty */
+    EngineKind engine;
+    bool exact;
+    SimResult sim;
+    double time_us, launch_us, gflops, peak_fraction;
+    int blocks_per_sm;  /* 0 without a grid */
+    const char *caveat; /* a string constant, or NULL */
+} Result;
+
+/* Runs a schedule, which may be partial. An illegal one is ERROR_REFUSED. */
+bool evaluate_schedule(const Job *job, const Schedule *schedule, const SimOptions *options, Result *result,
+                       Error *error);
+
+/* Lowers a schedule, which may be partial, to a trace with its problem and label filled in. */
+bool evaluate_lower(const Job *job, const Schedule *schedule, Trace *trace, Error *error);
+
+/* Runs a trace on the problem that it names. */
+bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions *options, Result *result,
+                    Error *error);
+
+#endif

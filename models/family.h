@@ -1,0 +1,108 @@
+/* A family of chips: everything that the rest of the program knows about one. */
+#ifndef MODELS_FAMILY_H
+#define MODELS_FAMILY_H
+
+#include "models/machine.h"
+#include "sim/sim.h"
+#include "workloads/problem.h"
+
+enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, AXIS_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 16 };
+
+/* A value for each of the family's schedule keys. */
+typedef struct {
+    int64_t value[SCHEDULE_MOST_KEYS];
+} Schedule;
+
+typedef uint64_t KeySet;
+#define KEY_BIT(key) ((KeySet)1 << (key))
+
+typedef struct {
+    const Machine *machine;
+    const Problem *problem;
+} Job;
+
+/* A rule that every legal schedule keeps. The test reads only the keys in `reads`; optional keys, such as
+ * the compiler's report, may be unset. It says why not in `why`, with the limit and both numbers, as
+ * ERROR_REFUSED. A search passes NULL there. */
+typedef struct {
+    const char *name;
+    KeySet reads;
+    bool (*holds)(const Job *job, const Schedule *schedule, Error *why);
+} Constraint;
+
+/* A key that the tuner chooses. `choices` lists the values worth trying, once the keys in `needs` are fixed,
+ * and returns how many. A lone SCHEDULE_UNSET leaves the key out. Constraints then narrow the list. */
+typedef struct {
+    int key;
+    KeySet needs;
+    int (*choices)(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]);
+} Axis;
+
+/* A trace made ready to run. `platform.model` is one block from malloc, which the caller frees. */
+typedef struct {
+    Platform platform;
+    double clock_mhz;   /* during this run */
+    double peak_gflops; /* of the cores in use, at their highest clock */
+    int blocks_per_sm;  /* 0 without a grid */
+    const char *caveat; /* a string constant that the result must repeat, or NULL */
+} Priced;
+
+/* One micro-kernel, timed instruction by instruction. */
+typedef struct {
+    int64_t cycles;       /* a call included */
+    double peak_fraction; /* of one core */
+    Text listing;         /* for people: the instructions, and where the cycles go */
+} KernelReport;
+
+typedef struct {
+    const char *name; /* as given to --export */
+    /* May narrow the search to what the format can express. */
+    const Constraint *constraint;
+    /* Writes source code for complete, legal schedules, best first. */
+    bool (*write)(const Job *job, const Schedule *schedules, int count, Text *text, Error *error);
+} Exporter;
+
+struct Family {
+    const char *name;
+    KeyTable machine_keys, schedule_keys;
+    const Constraint *constraints;
+    int constraint_count;
+    const Axis *axes;
+    int axis_count;
+    const Exporter *exporter; /* or NULL */
+    int error_key;            /* the machine key that gives the model's typical error, in percent */
+
+    /* Refuses a problem that no schedule can run, such as one of a type that the chip lacks. */
+    bool (*accepts)(const Job *job, Error *error);
+    /* The whole chip's peak for the problem's type. */
+    double (*peak_gflops)(const Job *job);
+    /* The whole chip's main memory rate. */
+    double (*peak_gb_per_s)(const Machine *machine);
+    /* Gives unset keys sensible values, legal ones where it can. Estimates stay unset. Changes nothing
+     * when called again. */
+    void (*complete)(const Job *job, Schedule *schedule);
+    /* Turns a complete, legal schedule into a finished trace. Leaves `problem` and `schedule` empty. */
+    void (*lower)(const Job *job, const Schedule *schedule, Trace *trace);
+    /* Takes any well-formed trace, edited ones too, and refuses what the machine cannot hold or do. The
+     * job and the trace must outlive the result. */
+    bool (*price)(const Job *job, const Trace *trace, Priced *priced, Error *error);
+    /* Optional. Sees a run's result and may set the clock. True asks for one more run, at new prices. */
+    bool (*settle)(Priced *priced, const SimResult *result);
+    /* The problem's m, n and k are the tile; the schedule holds only what the user gave. */
+    bool (*kernel)(const Job *job, const Schedule *schedule, KernelReport *report, Error *error);
+
+    /* For the tuner, on complete, legal schedules. Both must be far cheaper than a run. The bound is never
+     * above the simulated time; the estimate only decides what is tried first. */
+    double (*bound_us)(const Job *job, const Schedule *schedule);
+    double (*estimate_us)(const Job *job, const Schedule *schedule);
+    /* Optional. Well-known partial schedules that a search must not lose to. Returns how many. */
+    int (*seeds)(const Job *job, Schedule seeds[FAMILY_MOST_SEEDS]);
+    /* Optional. Describes how the schedule covers sizes that its tiles do not divide, and makes the
+     * schedule that pads instead. False if there is nothing to split. */
+    bool (*edges)(const Job *job, const Schedule *schedule, Text *description, Schedule *padded);
+};
+
+/* NULL, with the known names, if there is none. */
+const Family *family_find(const char *name, Error *error);
+
+#endif

@@ -1,0 +1,67 @@
+/* A machine: a family, and a value with an origin for each of the family's keys. */
+#ifndef MODELS_MACHINE_H
+#define MODELS_MACHINE_H
+
+#include "base/keys.h"
+#include "base/memo.h"
+#include "base/text.h"
+
+#include <stdint.h>
+
+enum { MACHINE_FORMAT_VERSION = 1, MACHINE_MOST_KEYS = 128, MACHINE_MOST_CORES = 1024 };
+
+/* Every family's table starts with these, by way of COMMON_MACHINE_KEYS. */
+enum { MACHINE_CLOCK_MHZ, MACHINE_CORES, MACHINE_DRAM_GB_PER_S, MACHINE_LAUNCH_US, MACHINE_COMMON_KEY_COUNT };
+
+#define COMMON_MACHINE_KEYS                                                                                  \
+    [MACHINE_CLOCK_MHZ] = {"clock_mhz", "MHz", 10, 20000, 0, "the cores' clock"},                            \
+    [MACHINE_CORES] = {"cores", "", 1, MACHINE_MOST_CORES, KEY_WHOLE, "SMs, CUs, or DSP cores a cluster"},   \
+    [MACHINE_DRAM_GB_PER_S] =                                                                                \
+        {"dram.gb_per_s", "GB/s", 0.1, 1e6, 0, "sustained rate of main memory; a cluster's, on a DSP"},      \
+    [MACHINE_LAUNCH_US] = {"launch_us", "us", 0,                                                             \
+                           1e6,         0,    "the host's cost of a launch, kept apart from cycles"}
+
+typedef enum { ORIGIN_SPEC, ORIGIN_MEASURED, ORIGIN_FITTED, ORIGIN_ASSUMED, ORIGIN_COUNT } Origin;
+
+typedef struct Family Family;
+typedef struct MachineStorage MachineStorage;
+
+/* A plain copy may be changed and used freely while the original is open; only the original is closed. */
+typedef struct {
+    const Family *family;
+    const char *name;
+    const char *description;
+    const char *validation; /* what its results have been checked against; every result repeats it */
+    double value[MACHINE_MOST_KEYS];
+    Origin origin[MACHINE_MOST_KEYS];
+    const char *source[MACHINE_MOST_KEYS];
+    uint64_t core_hash; /* of the KEY_CORE values: part of the key of whatever goes into `memo` */
+    Memo *memo;         /* micro-kernel timings, shared with copies */
+    MachineStorage *storage;
+} Machine;
+
+/* A built-in name, or the path of a YAML file. */
+bool machine_open(const char *name_or_path, Machine *machine, Error *error);
+/* `path` is for messages, and to find a `base` that is a file. */
+bool machine_parse(const char *yaml, const char *path, Machine *machine, Error *error);
+void machine_close(Machine *machine);
+
+/* The name of each built-in machine, then NULL. */
+const char *machine_builtin_name(int index);
+
+/* Checks the range. `source` must outlive the machine. */
+bool machine_set(Machine *machine, int key, double value, Origin origin, const char *source, Error *error);
+/* Applies "key=value", marked as assumed. */
+bool machine_override(Machine *machine, const char *assignment, Error *error);
+
+/* Of the family and the values. */
+uint64_t machine_hash(const Machine *machine);
+const char *origin_name(Origin origin);
+/* A machine file that machine_parse reads back. With `base`, it names it and lists only what differs. */
+bool machine_print_yaml(const Machine *machine, const Machine *base, Text *text, Error *error);
+
+static inline int64_t machine_whole(const Machine *machine, int key) {
+    return (int64_t)machine->value[key];
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* Schedules as users write them, for any family. */
+#ifndef MODELS_SCHEDULE_H
+#define MODELS_SCHEDULE_H
+
+#include "models/family.h"
+
+/* Every key unset. */
+Schedule schedule_empty(void);
+
+bool schedule_set(const Family *family, Schedule *schedule, const char *key, const char *value, Error *error);
+/* Sets the keys of "key=value,key=value", and leaves the others as they are. */
+bool schedule_parse(const Family *family, const char *text, Schedule *schedule, Error *error);
+/* The keys that are set, in the form that schedule_parse reads. */
+void schedule_format(const Family *family, const Schedule *schedule, Text *text);
+
+/* Completes the schedule, and refuses it if the machine cannot run the problem or a constraint fails. */
+bool schedule_resolve(const Job *job, Schedule *schedule, Error *error);
+
+#endif
