@@ -1,0 +1,49 @@
+/* A list of named problems: a built-in suite, or a file of a user's, recognised by its content. */
+#ifndef WORKLOADS_WORKLOAD_H
+#define WORKLOADS_WORKLOAD_H
+
+#include "base/table.h"
+#include "workloads/problem.h"
+
+typedef struct {
+    char *name;      /* any text; "" if the file gives none */
+    int64_t count;   /* how many times the layer runs */
+    Problem problem; /* finished; with a fault, as much as could be read */
+    char *fault;     /* NULL, or why the layer could not be read, with file and line */
+} Layer;
+
+typedef struct {
+    const char *format; /* what the file was taken for, such as "SCALE-Sim convolution topology" */
+    int64_t layer_count;
+    Layer *layers;
+    /* Of a plain table: row i is layer i, so that further columns can be read. Otherwise it has no columns.
+     */
+    Table table;
+} Workload;
+
+typedef struct {
+    /* Starts as problem_default(), unfinished. Gives the fields other than sizes that a file leaves out. */
+    Problem defaults;
+    /* Says whether the caller reads a further column of a plain table. The others get one warning, except
+     * `note`, `source` and `measured_*`. May be NULL. */
+    bool (*reads_column)(const void *context, const char *name);
+    const void *context;
+    const Warnings *warnings;
+} WorkloadOptions;
+
+/* `source` is a file or, if there is no such file, a built-in suite. A bad row becomes a layer with a fault
+ * and does not stop the rest. Free the workload either way. */
+bool workload_load(const char *source, const WorkloadOptions *options, Workload *workload, Error *error);
+/* The same for text from file_read_text. `path` is for messages. */
+bool workload_parse(const char *path, const char *text, const WorkloadOptions *options, Workload *workload,
+                    Error *error);
+void workload_free(Workload *workload);
+
+typedef struct {
+    const char *name, *description;
+} SuiteInfo;
+
+/* The built-in suites, from 0 until it returns NULL. */
+const SuiteInfo *workload_suite(int index);
+
+#endif
