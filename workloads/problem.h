@@ -32,11 +32,14 @@ typedef struct {
 /* No sizes yet; fp32, batch 1, nn, beta 0. */
 Problem problem_default(void);
 
-/* Fields: m, n, k, batch, dtype, out_dtype, layout, beta; gemm ("MxNxK"); conv ("n=1,c=3,..."). */
+/* Fields: m, n, k, batch, dtype, out_dtype, layout, beta; gemm ("MxNxK"); conv ("n=1,c=3,..."), whose stride,
+ * pad and dilation also come for one axis, as stride_h or pad_w. */
 bool problem_is_field(const char *name);
 bool problem_set(Problem *problem, const char *field, const char *value, Error *error);
 /* Fills in what follows from the fields set, and checks the limits. */
 bool problem_finish(Problem *problem, Error *error);
+/* Reads a whole number from `least` to PROBLEM_MOST_EXTENT. `name` is for the message. */
+bool problem_parse_size(const char *name, const char *text, int64_t least, int64_t *size, Error *error);
 
 /* One line of "field=value" words, with spaces between. problem_parse reads it back and finishes it. */
 void problem_format(const Problem *problem, Text *text);

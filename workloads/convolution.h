@@ -1,0 +1,27 @@
+/* The geometry of a convolution, and its text form. */
+#ifndef WORKLOADS_CONVOLUTION_H
+#define WORKLOADS_CONVOLUTION_H
+
+#include "workloads/problem.h"
+
+/* One image, one group, stride and dilation 1, no padding; the other sizes are unset. */
+Convolution convolution_default(void);
+
+/* Keys: n, c, h, w, k, r, s, groups; stride, pad and dilation, for both axes or with _h or _w for one. */
+bool convolution_is_key(const char *key);
+bool convolution_set(Convolution *conv, const char *key, const char *value, Error *error);
+/* Reads "key=value,key=value" over the defaults. */
+bool convolution_parse(const char *text, Convolution *conv, Error *error);
+void convolution_format(const Convolution *conv, Text *text);
+
+/* The functions below take only a convolution that passes this. */
+bool convolution_check(const Convolution *conv, Error *error);
+
+/* Rounded down, as frameworks do. */
+int64_t convolution_output_h(const Convolution *conv);
+int64_t convolution_output_w(const Convolution *conv);
+
+/* See problem_a_footprint. */
+double convolution_footprint(const Convolution *conv, int64_t rows, int64_t depth);
+
+#endif

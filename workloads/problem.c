@@ -1,0 +1,265 @@
+#include "workloads/problem.h"
+
+#include "base/arith.h"
+#include "base/keys.h"
+#include "workloads/convolution.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_WORD_BYTES = 512 };
+
+static const char *const layouts[] = {"nn", "nt", "tn", "tt"};
+
+Problem problem_default(void) {
+    return (Problem){.batch = 1, .dtype = DTYPE_FP32, .out_dtype = DTYPE_COUNT};
+}
+
+/* Reads a size and the spaces after it. Scientific notation is how spreadsheets save large ones. */
+static bool read_size(const char **text, int64_t least, int64_t *size) {
+    char digits[KEY_TEXT_BYTES];
+    *text += strspn(*text, " ");
+    const size_t length = strspn(*text, "0123456789.eE+-");
+    if (length == 0 || length >= sizeof digits)
+        return false;
+    text_copy(digits, length + 1, *text);
+    *text += length + strspn(*text + length, " ");
+    char *end = NULL;
+    const double value = strtod(digits, &end);
+    if (*end || value != floor(value) || value < (double)least || value > (double)PROBLEM_MOST_EXTENT)
+        return false;
+    *size = (int64_t)value;
+    return true;
+}
+
+bool problem_parse_size(const char *name, const char *text, int64_t least, int64_t *size, Error *error) {
+    const char *rest = text;
+    int64_t value = 0;
+    if (!read_size(&rest, least, &value) || *rest)
+        return error_set(error, ERROR_INPUT,
+                         "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.64s'", name,
+                         least, PROBLEM_MOST_EXTENT, text);
+    *size = value;
+    return true;
+}
+
+static bool set_m(Problem *problem, const char *value, Error *error) {
+    return problem_parse_size("m", value, 1, &problem->m, error);
+}
+
+static bool set_n(Problem *problem, const char *value, Error *error) {
+    return problem_parse_size("n", value, 1, &problem->n, error);
+}
+
+static bool set_k(Problem *problem, const char *value, Error *error) {
+    return problem_parse_size("k", value, 1, &problem->k, error);
+}
+
+static bool set_batch(Problem *problem, const char *value, Error *error) {
+    return problem_parse_size("batch", value, 1, &problem->batch, error);
+}
+
+static bool set_dtype(Problem *problem, const char *value, Error *error) {
+    return dtype_parse(value, &problem->dtype, error);
+}
+
+static bool set_out_dtype(Problem *problem, const char *value, Error *error) {
+    return dtype_parse(value, &problem->out_dtype, error);
+}
+
+static bool set_layout(Problem *problem, const char *value, Error *error) {
+    for (int i = 0; i < COUNT_OF(layouts); i++) {
+        if (strcasecmp(value, layouts[i]) == 0) {
+            problem->a_transposed = layouts[i][0] == 't';
+            problem->b_transposed = layouts[i][1] == 't';
+            return true;
+        }
+    }
+    return error_set(error, ERROR_INPUT, "layout must be nn, nt, tn or tt, not '%.64s'", value);
+}
+
+static bool set_beta(Problem *problem, const char *value, Error *error) {
+    int64_t beta = 0;
+    if (!problem_parse_size("beta", value, 0, &beta, NULL) || beta > 1)
+        return error_set(error, ERROR_INPUT, "beta must be 0 (C is overwritten) or 1 (added to), not '%.64s'",
+                         value);
+    problem->beta = beta == 1;
+    return true;
+}
+
+static bool skip_times_sign(const char **text) {
+    static const char *const signs[] = {"x", "X", "*", "×"};
+    for (int i = 0; i < COUNT_OF(signs); i++) {
+        if (strncmp(*text, signs[i], strlen(signs[i])) == 0) {
+            *text += strlen(signs[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_gemm(Problem *problem, const char *value, Error *error) {
+    const char *rest = value;
+    if (read_size(&rest, 1, &problem->m) && skip_times_sign(&rest) && read_size(&rest, 1, &problem->n) &&
+        skip_times_sign(&rest) && read_size(&rest, 1, &problem->k) && !*rest)
+        return true;
+    return error_set(error, ERROR_INPUT,
+                     "a GEMM is MxNxK, three whole numbers from 1 to %" PRId64 ", not '%.64s'",
+                     PROBLEM_MOST_EXTENT, value);
+}
+
+static bool set_conv(Problem *problem, const char *value, Error *error) {
+    problem->is_convolution = true;
+    return convolution_parse(value, &problem->convolution, error);
+}
+
+static const struct {
+    const char *name;
+    bool (*set)(Problem *problem, const char *value, Error *error);
+} fields[] = {
+    {"m", set_m},           {"n", set_n},         {"k", set_k},
+    {"batch", set_batch},   {"dtype", set_dtype}, {"out_dtype", set_out_dtype},
+    {"layout", set_layout}, {"beta", set_beta},   {"gemm", set_gemm},
+    {"conv", set_conv},
+};
+
+bool problem_is_field(const char *name) {
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        if (strcmp(name, fields[i].name) == 0)
+            return true;
+    return false;
+}
+
+bool problem_set(Problem *problem, const char *field, const char *value, Error *error) {
+    const char *names[COUNT_OF(fields)];
+    for (int i = 0; i < COUNT_OF(fields); i++) {
+        if (strcmp(field, fields[i].name) == 0)
+            return fields[i].set(problem, value, error);
+        names[i] = fields[i].name;
+    }
+    return text_unknown_name(error, "problem field", field, names, COUNT_OF(fields));
+}
+
+/* Sizes may stand beside a convolution, as they do in our own CSV output, if they agree with it. */
+static bool derive_size(const char *name, int64_t *size, int64_t unset, int64_t derived, Error *error) {
+    if (derived > PROBLEM_MOST_EXTENT)
+        return error_set(error, ERROR_INPUT, "as a GEMM this convolution has %s above the limit of %" PRId64,
+                         name, PROBLEM_MOST_EXTENT);
+    if (*size != unset && *size != derived)
+        return error_set(error, ERROR_INPUT, "%s is %" PRId64 ", but the convolution makes it %" PRId64, name,
+                         *size, derived);
+    *size = derived;
+    return true;
+}
+
+static bool finish_convolution(Problem *problem, Error *error) {
+    const Convolution *conv = &problem->convolution;
+    if (!convolution_check(conv, error))
+        return false;
+    if (problem->a_transposed)
+        return error_set(error, ERROR_INPUT,
+                         "a convolution's input is stored NHWC, so its layout is nn or nt");
+    const int64_t pixels = saturating_mul(convolution_output_h(conv), convolution_output_w(conv));
+    const int64_t window = saturating_mul(conv->r * conv->s, conv->c / conv->groups);
+    return derive_size("m", &problem->m, 0, saturating_mul(conv->n, pixels), error) &&
+           derive_size("n", &problem->n, 0, conv->k / conv->groups, error) &&
+           derive_size("k", &problem->k, 0, window, error) &&
+           derive_size("batch", &problem->batch, 1, conv->groups, error);
+}
+
+static bool finish_types(Problem *problem, Error *error) {
+    if (problem->dtype == DTYPE_INT32)
+        return error_set(error, ERROR_INPUT, "int32 is a type for outputs only");
+    if (problem->out_dtype == DTYPE_COUNT)
+        problem->out_dtype = problem->dtype == DTYPE_INT8 ? DTYPE_INT32 : problem->dtype;
+    if (problem->out_dtype == DTYPE_INT32 && problem->dtype != DTYPE_INT8)
+        return error_set(error, ERROR_INPUT, "an int32 output needs int8 inputs, not %s",
+                         dtype_name(problem->dtype));
+    return true;
+}
+
+bool problem_finish(Problem *problem, Error *error) {
+    if (problem->is_convolution && !finish_convolution(problem, error))
+        return false;
+    if (problem->m < 1 || problem->n < 1 || problem->k < 1)
+        return error_set(error, ERROR_INPUT, "the size %s is missing",
+                         problem->m < 1   ? "m"
+                         : problem->n < 1 ? "n"
+                                          : "k");
+    const double fmas = problem_flops(problem) / 2;
+    if (fmas > PROBLEM_MOST_FMAS)
+        return error_set(error, ERROR_INPUT, "the problem has %.3g multiply-adds; the limit is %.3g", fmas,
+                         PROBLEM_MOST_FMAS);
+    return finish_types(problem, error);
+}
+
+void problem_format_convolution(const Problem *problem, Text *text) {
+    if (problem->is_convolution)
+        convolution_format(&problem->convolution, text);
+}
+
+void problem_format(const Problem *problem, Text *text) {
+    if (problem->is_convolution) {
+        text_printf(text, "conv=");
+        convolution_format(&problem->convolution, text);
+    } else {
+        text_printf(text, "gemm=%" PRId64 "x%" PRId64 "x%" PRId64 " batch=%" PRId64, problem->m, problem->n,
+                    problem->k, problem->batch);
+    }
+    text_printf(text, " dtype=%s", dtype_name(problem->dtype));
+    if (problem->out_dtype != DTYPE_COUNT)
+        text_printf(text, " out_dtype=%s", dtype_name(problem->out_dtype));
+    text_printf(text, " layout=%s beta=%d", problem_layout_name(problem), problem->beta);
+}
+
+bool problem_parse(const char *text, Problem *problem, Error *error) {
+    static const char spaces[] = " \t\n";
+    *problem = problem_default();
+    for (text += strspn(text, spaces); *text; text += strspn(text, spaces)) {
+        char word[LONGEST_WORD_BYTES];
+        const size_t length = strcspn(text, spaces);
+        text_copy(word, length < sizeof word ? length + 1 : sizeof word, text);
+        char *equals = strchr(word, '=');
+        if (!equals || length >= sizeof word)
+            return error_set(error, ERROR_INPUT, "expected field=value, not '%.64s'", word);
+        *equals = '\0';
+        if (!problem_set(problem, word, equals + 1, error))
+            return false;
+        text += length;
+    }
+    return problem_finish(problem, error);
+}
+
+const char *problem_layout_name(const Problem *problem) {
+    return layouts[2 * problem->a_transposed + problem->b_transposed];
+}
+
+bool problem_equal(const Problem *a, const Problem *b) {
+    return a->m == b->m && a->n == b->n && a->k == b->k && a->batch == b->batch && a->dtype == b->dtype &&
+           a->out_dtype == b->out_dtype && a->a_transposed == b->a_transposed &&
+           a->b_transposed == b->b_transposed && a->beta == b->beta &&
+           a->is_convolution == b->is_convolution &&
+           (!a->is_convolution || memcmp(&a->convolution, &b->convolution, sizeof a->convolution) == 0);
+}
+
+double problem_flops(const Problem *problem) {
+    return 2.0 * (double)problem->m * (double)problem->n * (double)problem->k * (double)problem->batch;
+}
+
+double problem_a_footprint(const Problem *problem, int64_t rows, int64_t depth) {
+    if (problem->is_convolution)
+        return convolution_footprint(&problem->convolution, min64(rows, problem->m),
+                                     min64(depth, problem->k));
+    return (double)rows * (double)depth;
+}
+
+double problem_least_bytes(const Problem *problem) {
+    const double a = problem_a_footprint(problem, problem->m, problem->k);
+    const double b = (double)problem->k * (double)problem->n;
+    const double c = (double)problem->m * (double)problem->n * (problem->beta ? 2 : 1);
+    return (double)problem->batch *
+           ((a + b) * dtype_bytes(problem->dtype) + c * dtype_bytes(problem->out_dtype));
+}
