@@ -71,6 +71,7 @@ struct Family {
     int axis_count;
     const Exporter *exporter; /* or NULL */
     int error_key;            /* the machine key that gives the model's typical error, in percent */
+    const void *core;         /* for code that several families share: what tells this one apart */
 
     /* Refuses a problem that no schedule can run, such as one of a type that the chip lacks. */
     bool (*accepts)(const Job *job, Error *error);

@@ -1,0 +1,150 @@
+/* What the GPU families share: the grid and its tile order, occupancy, constraints, the search space,
+ * lowering, the caches and pricing. A family adds a model of one core, as a GpuCore. */
+#ifndef MODELS_GPU_GPU_H
+#define MODELS_GPU_GPU_H
+
+#include "models/family.h"
+#include "models/gpu/keys.h"
+
+/* What one block runs: all that a core's timing may depend on. It is also a memo's key, so it has no
+ * padding. A key that is unset or does not apply is 0. */
+typedef struct {
+    int64_t kernel, instruction; /* GpuKernel, GpuInstruction */
+    int64_t tile_m, tile_n, tile_k, warps;
+    int64_t thread_m, thread_n; /* simt */
+    int64_t warp_m, warp_n;     /* matrix units */
+    int64_t stages, prefetch;
+    int64_t registers, shared_bytes; /* the compiler's report */
+    int64_t cluster_m, cluster_n;
+    int64_t atomic;           /* K is split, so the block adds its sums to C */
+    int64_t dtype, out_dtype; /* Dtype */
+    int64_t a_transposed, b_transposed, beta;
+} GpuBlock;
+
+/* How tiles reach shared memory. One K step of each: */
+typedef enum {
+    /* Wait for the loads, stash them, fetch the step `prefetch` ahead, multiply. With a prefetch of 0 the
+     * fetch comes first. */
+    GPU_THROUGH_REGISTERS,
+    /* Wait, fetch the step `stages` - 1 ahead straight into shared memory, multiply. With fewer buffers than
+     * stages, the fetch follows the multiplication. */
+    GPU_ASYNCHRONOUS,
+    /* A producer fills a queue of `stages` buffers; the consumers multiply, and free a buffer a step later.
+     */
+    GPU_PRODUCER,
+} GpuPipeline;
+
+/* Cycles of the phases of a block that has the core to itself and whose data are never late. Barriers are
+ * inside. The two `unit` figures are the core's time that a block uses up when `resident` blocks share it. */
+typedef struct {
+    double setup_cycles; /* from the end of the slot's last block to the first fetch, dispatch included */
+    double fetch_cycles; /* issuing one step's loads of A and B */
+    double stash_cycles; /* registers to shared memory */
+    double multiply_cycles;
+    double step_unit_cycles; /* of fetch, stash and multiply together */
+    double epilogue_cycles, epilogue_unit_cycles;
+    double copy_latency_cycles; /* what the core adds to the memory's latency */
+} GpuTiming;
+
+/* A matrix instruction's outputs for one warp, its depth, and the warps that stack along M to issue it. */
+typedef struct {
+    int64_t m, n, k, warps;
+} GpuShape;
+
+enum { GPU_MOST_CHOICES = 16 };
+
+/* The values that the tuner tries. Each list rises, and ends at its first 0. */
+typedef struct {
+    int tile_sizes[GPU_MOST_CHOICES];       /* tile_m and tile_n */
+    int tile_depth_bytes[GPU_MOST_CHOICES]; /* tile_k times the size of an element */
+    int thread_sizes[GPU_MOST_CHOICES];     /* simt: thread_m and thread_n, from which warps follows */
+    int warps[GPU_MOST_CHOICES];            /* matrix units, from which warp_m and warp_n follow */
+    int stages[GPU_MOST_CHOICES];
+    int most_prefetch; /* through registers: 0 to this; 0 itself ties prefetch to stages */
+} GpuChoices;
+
+/* A model of one core. `why` may be NULL. */
+typedef struct {
+    GpuChoices choices[GPU_KERNEL_COUNT];
+
+    /* These three read only the block's kernel, instruction and types. */
+    /* Refuses what the machine lacks. Shared code has checked that simt, and only simt, goes with fma. */
+    bool (*offers)(const Machine *machine, const GpuBlock *block, Error *why);
+    /* Of one core. The default instruction is the one offered with the most; the first wins a tie. */
+    double (*fmas_per_cycle)(const Machine *machine, const GpuBlock *block);
+    GpuPipeline (*pipeline)(const Machine *machine, const GpuBlock *block);
+
+    /* Optional. The family's own limits on a block whose threads or warps cover its tile. */
+    bool (*allows)(const Machine *machine, const GpuBlock *block, Error *why);
+    /* Optional. Buffers of A and of B in shared memory, if not `stages`. */
+    int64_t (*buffers)(const GpuBlock *block);
+    /* Estimates, for when there is no report. Shared code caps registers at what a launch allows. */
+    int64_t (*registers)(const Machine *machine, const GpuBlock *block);
+    int64_t (*shared_bytes)(const Machine *machine, const GpuBlock *block);
+    /* Optional. Warps that one scheduler's registers hold, if they are not one plain pool. */
+    int64_t (*warps_by_registers)(const Machine *machine, const GpuBlock *block, int64_t registers);
+
+    /* Runs the block instruction by instruction. Shared code remembers the result, so it may read only
+     * KEY_CORE keys. False when out of memory. */
+    bool (*time)(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing);
+    /* A closed form, of well under a microsecond, that is nowhere above `time` for any `resident`. */
+    void (*least_time)(const Machine *machine, const GpuBlock *block, GpuTiming *timing);
+    /* Optional. The clock when the multiplying units work at this share of their peak. */
+    double (*clock_mhz)(const Machine *machine, const GpuBlock *block, double use);
+    /* Lists the block's instructions and stalls, for gpu_kernel. */
+    void (*describe)(const Machine *machine, const GpuBlock *block, int resident, Text *listing);
+} GpuCore;
+
+/* ---- For cores ---- */
+
+GpuShape gpu_instruction_shape(const GpuBlock *block);
+/* Warps that multiply: all but a producer's. */
+int64_t gpu_math_warps(const GpuBlock *block);
+/* Groups of warps that each cover the tile and take a part of every K step. Usually 1. */
+int64_t gpu_k_groups(const Machine *machine, const GpuBlock *block);
+/* 32-bit registers of a thread that hold its sums. */
+int64_t gpu_accumulator_registers(const Machine *machine, const GpuBlock *block);
+/* Of A and B together, in one K step. */
+int64_t gpu_step_bytes(const GpuBlock *block);
+
+typedef struct {
+    int64_t registers, shared_bytes; /* reported, or else estimated */
+    int blocks;                      /* on one core; 0 if not even one fits */
+    const char *limit;               /* "blocks", "warps", "registers" or "shared memory" */
+} GpuOccupancy;
+
+GpuOccupancy gpu_occupancy(const Machine *machine, const GpuBlock *block);
+GpuBlock gpu_block(const Job *job, const Schedule *schedule);
+
+/* ---- The family: `const Family x_family = {.name = "x", .machine_keys = ..., GPU_FAMILY(&x_core)};` ---- */
+
+enum { GPU_CONSTRAINT_COUNT = 10, GPU_AXIS_COUNT = 15 };
+
+extern const Constraint gpu_constraints[GPU_CONSTRAINT_COUNT];
+extern const Axis gpu_axes[GPU_AXIS_COUNT];
+extern const Exporter gpu_triton_exporter;
+
+bool gpu_accepts(const Job *job, Error *error);
+double gpu_peak_gflops(const Job *job);
+double gpu_peak_gb_per_s(const Machine *machine);
+void gpu_complete(const Job *job, Schedule *schedule);
+void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace);
+bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error);
+bool gpu_settle(Priced *priced, const SimResult *result);
+bool gpu_kernel(const Job *job, const Schedule *schedule, KernelReport *report, Error *error);
+double gpu_bound_us(const Job *job, const Schedule *schedule);
+double gpu_estimate_us(const Job *job, const Schedule *schedule);
+
+#define GPU_FAMILY(gpu_core)                                                                                 \
+    .core = (gpu_core), .schedule_keys = {gpu_schedule_keys, GPU_SCHEDULE_KEY_COUNT},                        \
+    .constraints = gpu_constraints, .constraint_count = GPU_CONSTRAINT_COUNT, .axes = gpu_axes,              \
+    .axis_count = GPU_AXIS_COUNT, .exporter = &gpu_triton_exporter, .error_key = GPU_ERROR_PERCENT,          \
+    .accepts = gpu_accepts, .peak_gflops = gpu_peak_gflops, .peak_gb_per_s = gpu_peak_gb_per_s,              \
+    .complete = gpu_complete, .lower = gpu_lower, .price = gpu_price, .settle = gpu_settle,                  \
+    .kernel = gpu_kernel, .bound_us = gpu_bound_us, .estimate_us = gpu_estimate_us
+
+static inline const GpuCore *gpu_core(const Machine *machine) {
+    return machine->family->core;
+}
+
+#endif

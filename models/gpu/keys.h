@@ -1,0 +1,132 @@
+/* The schedule keys and machine keys that the GPU families share. "SM" stands for a CU too, "warp" for a
+ * wavefront, and "shared memory" for LDS. */
+#ifndef MODELS_GPU_KEYS_H
+#define MODELS_GPU_KEYS_H
+
+#include "models/machine.h"
+
+enum {
+    GPU_KERNEL,
+    GPU_INSTRUCTION,
+    GPU_TILE_M,
+    GPU_TILE_N,
+    GPU_TILE_K,
+    GPU_WARPS,
+    GPU_THREAD_M,
+    GPU_THREAD_N,
+    GPU_WARP_M,
+    GPU_WARP_N,
+    GPU_STAGES,
+    GPU_PREFETCH,
+    GPU_CLUSTER_M,
+    GPU_CLUSTER_N,
+    GPU_GROUP_M,
+    GPU_SPLIT_K,
+    GPU_PERSISTENT,
+    GPU_REPORTED_REGISTERS,
+    GPU_REPORTED_SHARED_BYTES,
+    GPU_SCHEDULE_KEY_COUNT
+};
+
+extern const Key gpu_schedule_keys[GPU_SCHEDULE_KEY_COUNT];
+
+typedef enum { GPU_SIMT, GPU_MULTISTAGE, GPU_SPECIALIZED, GPU_KERNEL_COUNT } GpuKernel;
+
+/* X(constant, word, m, n, k, warps that issue it together). A k of 0 is 32 bytes of the operands' type. */
+#define GPU_INSTRUCTIONS(X)                                                                                  \
+    X(GPU_FMA, "fma", 1, 1, 1, 1)                                                                            \
+    X(GPU_MMA, "mma", 16, 8, 0, 1)                                                                           \
+    X(GPU_WGMMA, "wgmma", 16, 8, 0, 4)                                                                       \
+    X(GPU_MFMA_32X32X1, "mfma_32x32x1", 32, 32, 1, 1)                                                        \
+    X(GPU_MFMA_32X32X2, "mfma_32x32x2", 32, 32, 2, 1)                                                        \
+    X(GPU_MFMA_32X32X4, "mfma_32x32x4", 32, 32, 4, 1)                                                        \
+    X(GPU_MFMA_32X32X8, "mfma_32x32x8", 32, 32, 8, 1)                                                        \
+    X(GPU_MFMA_32X32X16, "mfma_32x32x16", 32, 32, 16, 1)                                                     \
+    X(GPU_MFMA_16X16X1, "mfma_16x16x1", 16, 16, 1, 1)                                                        \
+    X(GPU_MFMA_16X16X2, "mfma_16x16x2", 16, 16, 2, 1)                                                        \
+    X(GPU_MFMA_16X16X4, "mfma_16x16x4", 16, 16, 4, 1)                                                        \
+    X(GPU_MFMA_16X16X8, "mfma_16x16x8", 16, 16, 8, 1)                                                        \
+    X(GPU_MFMA_16X16X16, "mfma_16x16x16", 16, 16, 16, 1)                                                     \
+    X(GPU_MFMA_16X16X32, "mfma_16x16x32", 16, 16, 32, 1)                                                     \
+    X(GPU_MFMA_4X4X1, "mfma_4x4x1", 4, 4, 1, 1)                                                              \
+    X(GPU_MFMA_4X4X2, "mfma_4x4x2", 4, 4, 2, 1)                                                              \
+    X(GPU_MFMA_4X4X4, "mfma_4x4x4", 4, 4, 4, 1)
+
+#define GPU_INSTRUCTION_CONSTANT(constant, ...) constant,
+typedef enum { GPU_INSTRUCTIONS(GPU_INSTRUCTION_CONSTANT) GPU_INSTRUCTION_COUNT } GpuInstruction;
+
+/* A family's table starts with COMMON_MACHINE_KEYS, GPU_MACHINE_KEYS. Its own go on from here. */
+enum {
+    GPU_WARP_THREADS = MACHINE_COMMON_KEY_COUNT,
+    GPU_SCHEDULERS,
+    GPU_SM_WARPS,
+    GPU_SM_BLOCKS,
+    GPU_BLOCK_THREADS,
+    GPU_SM_REGISTERS,
+    GPU_THREAD_REGISTERS,
+    GPU_REGISTER_UNIT,
+    GPU_SHARED_BYTES,
+    GPU_SHARED_WITHHELD_BYTES,
+    GPU_SHARED_UNIT_BYTES,
+    GPU_SHARED_RESERVED_BYTES,
+    GPU_PORT_BYTES_PER_CYCLE,
+    GPU_PORT_STORE_BYTES_PER_CYCLE,
+    GPU_L2_BYTES,
+    GPU_L2_USABLE_FRACTION,
+    GPU_L2_SECTOR_BYTES,
+    GPU_L2_GB_PER_S,
+    GPU_L2_WRITE_GB_PER_S,
+    GPU_L2_ATOMIC_GB_PER_S,
+    GPU_L2_MERGE_FRACTION,
+    GPU_L2_LATENCY_NS,
+    GPU_DRAM_LATENCY_NS,
+    GPU_STARTUP_CYCLES,
+    GPU_ERROR_PERCENT,
+    GPU_MACHINE_KEY_COUNT
+};
+
+/* clang-format off */
+#define GPU_MACHINE_KEYS                                                                                     \
+    [GPU_WARP_THREADS] = {"warp.threads", "", 32, 64, KEY_WHOLE | KEY_CORE, "lanes of a warp or wavefront"}, \
+    [GPU_SCHEDULERS] = {"schedulers", "", 1, 8, KEY_WHOLE | KEY_CORE,                                        \
+        "warp schedulers or SIMDs of a core, each with its share of the registers"},                         \
+    [GPU_SM_WARPS] = {"resident.warps", "", 1, 128, KEY_WHOLE, "most warps on a core"},                      \
+    [GPU_SM_BLOCKS] = {"resident.blocks", "", 1, 64, KEY_WHOLE, "most blocks on a core"},                    \
+    [GPU_BLOCK_THREADS] = {"block.threads", "", 32, 1024, KEY_WHOLE, "most threads in a block"},             \
+    [GPU_SM_REGISTERS] = {"registers.count", "", 1024, 1048576, KEY_WHOLE | KEY_CORE,                        \
+        "32-bit registers of a core"},                                                                       \
+    [GPU_THREAD_REGISTERS] = {"registers.thread", "", 16, 1024, KEY_WHOLE | KEY_CORE,                        \
+        "most registers a thread"},                                                                          \
+    [GPU_REGISTER_UNIT] = {"registers.unit", "", 1, 4096, KEY_WHOLE | KEY_CORE,                              \
+        "a warp's registers, over all lanes, are allotted in units of this many"},                           \
+    [GPU_SHARED_BYTES] = {"shared.bytes", "bytes", 1024, 16777216, KEY_WHOLE,                                \
+        "shared memory or LDS of a core"},                                                                   \
+    [GPU_SHARED_WITHHELD_BYTES] = {"shared.withheld_bytes", "bytes", 0, 16777216, KEY_WHOLE,                    \
+        "how much less than shared.bytes one block may ask for"},                                            \
+    [GPU_SHARED_UNIT_BYTES] = {"shared.unit_bytes", "bytes", 1, 65536, KEY_WHOLE,                            \
+        "shared memory is allotted in units of this size"},                                                  \
+    [GPU_SHARED_RESERVED_BYTES] = {"shared.reserved_bytes", "bytes", 0, 65536, KEY_WHOLE,                    \
+        "shared memory that the system adds to each block"},                                                 \
+    [GPU_PORT_BYTES_PER_CYCLE] = {"port.bytes_per_cycle", "B/cycle", 1, 4096, 0,                             \
+        "rate at which one core can read from L2"},                                                          \
+    [GPU_PORT_STORE_BYTES_PER_CYCLE] = {"port.store_bytes_per_cycle", "B/cycle", 1, 4096, 0,                 \
+        "rate at which one core can write to L2"},                                                           \
+    [GPU_L2_BYTES] = {"l2.bytes", "bytes", 1024, 17179869184.0, KEY_WHOLE, "size of L2"},                    \
+    [GPU_L2_USABLE_FRACTION] = {"l2.usable_fraction", "", 0.1, 1.5, 0,                                       \
+        "reuse distance at which half of the reads hit, as a share of l2.bytes"},                            \
+    [GPU_L2_SECTOR_BYTES] = {"l2.sector_bytes", "bytes", 16, 256, KEY_WHOLE,                                 \
+        "the least that a core reads from L2"},                                                              \
+    [GPU_L2_GB_PER_S] = {"l2.gb_per_s", "GB/s", 1, 1e6, 0, "rate of reads from L2, over all cores"},         \
+    [GPU_L2_WRITE_GB_PER_S] = {"l2.write_gb_per_s", "GB/s", 1, 1e6, 0, "rate of writes to L2"},              \
+    [GPU_L2_ATOMIC_GB_PER_S] = {"l2.atomic_gb_per_s", "GB/s", 1, 1e6, 0, "rate of atomic additions in L2"},  \
+    [GPU_L2_MERGE_FRACTION] = {"l2.merge_fraction", "", 0, 1, 0,                                             \
+        "share of the reads that neighbouring blocks have in common which reach L2 only once"},              \
+    [GPU_L2_LATENCY_NS] = {"l2.latency_ns", "ns", 0, 10000, 0, "round trip of a tile's loads that hit L2"},  \
+    [GPU_DRAM_LATENCY_NS] = {"dram.latency_ns", "ns", 0, 10000, 0, "what a miss adds to that"},              \
+    [GPU_STARTUP_CYCLES] = {"startup_cycles", "cycles", 0, 1e7, 0,                                           \
+        "what a profiler counts for an empty kernel"},                                                       \
+    [GPU_ERROR_PERCENT] = {"error_percent", "%", 0, 100, 0,                                                  \
+        "the model's typical error; schedules closer than this are ties"}
+/* clang-format on */
+
+#endif
