@@ -29,6 +29,9 @@ add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
 
+add_subdirectory(sim/helper)
+add_dependencies(core tilesim-simgrid)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
