@@ -60,7 +60,4 @@ typedef struct {
 bool sim_run(const Trace *trace, const Platform *platform, const SimOptions *options, SimResult *result,
              Error *error);
 
-/* A lower bound on sim_run's cycles, from the work that each actor and resource must do. Runs no events. */
-bool sim_bound(const Trace *trace, const Platform *platform, double *cycles, Error *error);
-
 #endif

@@ -1,0 +1,130 @@
+#include "isa/trace_line.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool line_split(Line *line, const char *start, size_t length, Error *error) {
+    const char *comment = memchr(start, '#', length);
+    if (comment)
+        length = (size_t)(comment - start);
+    while (length > 0 && isspace((unsigned char)start[length - 1]))
+        length--;
+    if (length >= LINE_MOST_BYTES)
+        return error_set(error, ERROR_INPUT, "a line holds at most %d bytes; this one has %zu",
+                         LINE_MOST_BYTES - 1, length);
+    memcpy(line->text, start, length);
+    line->text[length] = '\0';
+    memcpy(line->storage, line->text, length + 1);
+    line->error = error;
+    line->word_count = 0;
+    char *rest = NULL;
+    for (char *word = strtok_r(line->storage, " \t[],", &rest); word;
+         word = strtok_r(NULL, " \t[],", &rest)) {
+        if (line->word_count == LINE_MOST_WORDS)
+            return error_set(error, ERROR_INPUT, "a line holds at most %d words", LINE_MOST_WORDS);
+        char *equals = strcmp(word, "+=") == 0 ? NULL : strchr(word, '=');
+        if (equals)
+            *equals = '\0';
+        line->words[line->word_count++] = (Word){word, equals ? equals + 1 : NULL, false};
+    }
+    return true;
+}
+
+const char *line_take_word(Line *line, const char *what) {
+    int at = 0;
+    while (at < line->word_count && line->words[at].taken)
+        at++;
+    if (at == line->word_count || line->words[at].value) {
+        error_set(line->error, ERROR_INPUT, "expected %s", what);
+        return NULL;
+    }
+    line->words[at].taken = true;
+    return line->words[at].key;
+}
+
+bool line_take_literal(Line *line, const char *literal) {
+    const char *word = line_take_word(line, literal);
+    return (word && strcmp(word, literal) == 0) ||
+           error_set(line->error, ERROR_INPUT, "expected '%s'", literal);
+}
+
+bool line_check_name(const Line *line, const char *name) {
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return (length > 0 && length < TRACE_NAME_BYTES && !name[length]) ||
+           error_set(line->error, ERROR_INPUT, "a name is 1 to %d letters, digits and '_'",
+                     TRACE_NAME_BYTES - 1);
+}
+
+const char *line_take_name(Line *line, const char *what) {
+    const char *name = line_take_word(line, what);
+    return name && line_check_name(line, name) ? name : NULL;
+}
+
+static const Word *take(Line *line, const char *key, bool has_value) {
+    for (int i = 0; i < line->word_count; i++) {
+        Word *word = &line->words[i];
+        if (!word->taken && (word->value != NULL) == has_value && strcmp(word->key, key) == 0) {
+            word->taken = true;
+            return word;
+        }
+    }
+    return NULL;
+}
+
+const char *line_take_value(Line *line, const char *key) {
+    const Word *word = take(line, key, true);
+    return word ? word->value : NULL;
+}
+
+bool line_take_flag(Line *line, const char *flag) {
+    return take(line, flag, false) != NULL;
+}
+
+bool line_parse_number(const Line *line, const char *key, const char *text, int64_t least, int64_t most,
+                       int64_t *value) {
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return (end != text && !*end && errno == 0 && *value >= least && *value <= most) ||
+           error_set(line->error, ERROR_INPUT,
+                     "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", key, least, most,
+                     text);
+}
+
+bool line_take_number(Line *line, const char *key, int64_t least, int64_t most, int64_t *value) {
+    const char *text = line_take_value(line, key);
+    if (text)
+        return line_parse_number(line, key, text, least, most, value);
+    return *value >= least || error_set(line->error, ERROR_INPUT, "%s= is missing", key);
+}
+
+bool line_take_int(Line *line, const char *key, int least, int most, int *value) {
+    int64_t wide = *value;
+    const bool ok = line_take_number(line, key, least, most, &wide);
+    if (ok)
+        *value = (int)wide;
+    return ok;
+}
+
+int line_choose(const Line *line, const char *what, const char *word, const char *const *choices, int count) {
+    if (!word) {
+        error_set(line->error, ERROR_INPUT, "the %s is missing", what);
+        return -1;
+    }
+    for (int i = 0; i < count; i++)
+        if (strcmp(word, choices[i]) == 0)
+            return i;
+    text_unknown_name(line->error, what, word, choices, count);
+    return -1;
+}
+
+bool line_finish(const Line *line) {
+    for (int i = 0; i < line->word_count; i++)
+        if (!line->words[i].taken)
+            return error_set(line->error, ERROR_INPUT, "'%s%s' does not belong here", line->words[i].key,
+                             line->words[i].value ? "=" : "");
+    return true;
+}

@@ -1,0 +1,47 @@
+/* One line of a trace file, cut into words. Each function takes the words that it reads. */
+#ifndef ISA_TRACE_LINE_H
+#define ISA_TRACE_LINE_H
+
+#include "isa/trace.h"
+
+enum { LINE_MOST_BYTES = 1024, LINE_MOST_WORDS = 64 };
+
+typedef struct {
+    const char *key;   /* the word itself, or what stands before its "=" */
+    const char *value; /* after the "=", or NULL */
+    bool taken;
+} Word;
+
+typedef struct {
+    char text[LINE_MOST_BYTES]; /* as written, without its comment */
+    char storage[LINE_MOST_BYTES];
+    int word_count;
+    Word words[LINE_MOST_WORDS];
+    Error *error;
+} Line;
+
+/* Brackets and commas part words, as spaces do. */
+bool line_split(Line *line, const char *start, size_t length, Error *error);
+
+/* The next word not yet taken, which must be there and have no "=". `what` describes it. */
+const char *line_take_word(Line *line, const char *what);
+bool line_take_literal(Line *line, const char *literal);
+/* As line_take_word, and it must be a name: letters, digits and "_", short enough to keep. */
+const char *line_take_name(Line *line, const char *what);
+bool line_check_name(const Line *line, const char *name);
+
+/* These look anywhere on the line. The first gives NULL if the key is absent. */
+const char *line_take_value(Line *line, const char *key);
+bool line_take_flag(Line *line, const char *flag);
+/* Leaves `value` alone if the key is absent, which is an error if `value` is then below `least`. */
+bool line_take_number(Line *line, const char *key, int64_t least, int64_t most, int64_t *value);
+bool line_take_int(Line *line, const char *key, int least, int most, int *value);
+
+bool line_parse_number(const Line *line, const char *key, const char *text, int64_t least, int64_t most,
+                       int64_t *value);
+/* The index of `word` in `choices`, or -1 with a message. */
+int line_choose(const Line *line, const char *what, const char *word, const char *const *choices, int count);
+/* Fails if any word is left. */
+bool line_finish(const Line *line);
+
+#endif

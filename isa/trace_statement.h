@@ -1,0 +1,12 @@
+/* Parses the statements inside a role. */
+#ifndef ISA_TRACE_STATEMENT_H
+#define ISA_TRACE_STATEMENT_H
+
+#include "isa/trace_line.h"
+
+#define TRACE_MOST_SIZE INT64_C(1099511627776)
+
+/* Appends the line's statement to the trace's last role. An "end" must have a loop to close. */
+bool trace_parse_statement(Trace *trace, Line *line);
+
+#endif
