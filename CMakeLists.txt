@@ -26,6 +26,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/sim/helper/")
 add_library(core STATIC ${core_sources})
+include(cmake/embed.cmake)
+embed_files(core embedded_machines models/machines/*.yaml)
 target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
 

@@ -25,6 +25,9 @@ bool evaluate_schedule(const Job *job, const Schedule *schedule, const SimOption
 /* Lowers a schedule, which may be partial, to a trace with its problem and label filled in. */
 bool evaluate_lower(const Job *job, const Schedule *schedule, Trace *trace, Error *error);
 
+/* The problem that a trace names. Fails if the trace is for another family, or the machine cannot run it. */
+bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem *problem, Error *error);
+
 /* Runs a trace on the problem that it names. */
 bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions *options, Result *result,
                     Error *error);

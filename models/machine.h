@@ -30,6 +30,7 @@ typedef struct MachineStorage MachineStorage;
 typedef struct {
     const Family *family;
     const char *name;
+    const char *path; /* of its file, as it was given; NULL if it is built in */
     const char *description;
     const char *validation; /* what its results have been checked against; every result repeats it */
     double value[MACHINE_MOST_KEYS];

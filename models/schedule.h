@@ -8,6 +8,8 @@
 Schedule schedule_empty(void);
 
 bool schedule_set(const Family *family, Schedule *schedule, const char *key, const char *value, Error *error);
+/* The same, for a key whose index is known. */
+bool schedule_set_key(const Family *family, Schedule *schedule, int index, const char *value, Error *error);
 /* Sets the keys of "key=value,key=value", and leaves the others as they are. */
 bool schedule_parse(const Family *family, const char *text, Schedule *schedule, Error *error);
 /* The keys that are set, in the form that schedule_parse reads. */

@@ -1,0 +1,11 @@
+/* Text files that the build compiles in, so that the installed program needs nothing from the checkout. */
+#ifndef BASE_EMBEDDED_H
+#define BASE_EMBEDDED_H
+
+/* embed_files() in cmake/embed.cmake makes arrays of these, sorted by name and ended by a NULL name. */
+typedef struct {
+    const char *name; /* without folder and extension */
+    const char *text;
+} EmbeddedFile;
+
+#endif

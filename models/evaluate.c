@@ -1,0 +1,102 @@
+#include "models/evaluate.h"
+
+#include "models/schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A family may ask once for a second run, at the prices that the first one led it to. */
+static bool run_until_settled(const Family *family, const Trace *trace, Priced *priced,
+                              const SimOptions *options, SimResult *sim, Error *error) {
+    if (!sim_run(trace, &priced->platform, options, sim, error))
+        return false;
+    if (!family->settle || !family->settle(priced, sim))
+        return true;
+    if (options->timeline) {
+        const int64_t most_spans = options->timeline->most_spans;
+        timeline_free(options->timeline);
+        *options->timeline = (Timeline){.most_spans = most_spans};
+    }
+    const int64_t earlier_events = sim->events;
+    if (!sim_run(trace, &priced->platform, options, sim, error))
+        return false;
+    sim->events += earlier_events;
+    return true;
+}
+
+static bool price_and_run(const Job *job, const Schedule *schedule, const Trace *trace,
+                          const SimOptions *options, Result *result, Error *error) {
+    const Machine *machine = job->machine;
+    Priced priced = {0};
+    SimResult sim = {0};
+    const bool ok = machine->family->price(job, trace, &priced, error) &&
+                    run_until_settled(machine->family, trace, &priced, options, &sim, error);
+    free(priced.platform.model);
+    if (!ok)
+        return false;
+    const double time_us = (double)sim.cycles / priced.clock_mhz;
+    const double gflops = time_us > 0 ? problem_flops(job->problem) / time_us / 1e3 : 0;
+    *result = (Result){
+        .problem = *job->problem,
+        .schedule = *schedule,
+        .engine = options->engine,
+        .exact = options->exact,
+        .sim = sim,
+        .time_us = time_us,
+        .launch_us = machine->value[MACHINE_LAUNCH_US],
+        .gflops = gflops,
+        .peak_fraction = priced.peak_gflops > 0 ? gflops / priced.peak_gflops : 0,
+        .blocks_per_sm = priced.blocks_per_sm,
+        .caveat = priced.caveat,
+    };
+    return true;
+}
+
+bool evaluate_schedule(const Job *job, const Schedule *schedule, const SimOptions *options, Result *result,
+                       Error *error) {
+    Schedule complete = *schedule;
+    if (!schedule_resolve(job, &complete, error))
+        return false;
+    Trace trace;
+    job->machine->family->lower(job, &complete, &trace);
+    return price_and_run(job, &complete, &trace, options, result, error);
+}
+
+bool evaluate_lower(const Job *job, const Schedule *schedule, Trace *trace, Error *error) {
+    const Family *family = job->machine->family;
+    Schedule complete = *schedule;
+    if (!schedule_resolve(job, &complete, error))
+        return false;
+    family->lower(job, &complete, trace);
+    Text problem = {0};
+    Text label = {0};
+    problem_format(job->problem, &problem);
+    schedule_format(family, &complete, &label);
+    text_copy(trace->problem, sizeof trace->problem, text_string(&problem));
+    text_copy(trace->schedule, sizeof trace->schedule, text_string(&label));
+    const bool failed = problem.failed || label.failed;
+    text_free(&problem);
+    text_free(&label);
+    return !failed || error_out_of_memory(error);
+}
+
+bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem *problem, Error *error) {
+    if (strcmp(trace->family, machine->family->name) != 0)
+        return error_set(error, ERROR_INPUT, "the trace is for the family '%s', and %s is of the family '%s'",
+                         trace->family, machine->name, machine->family->name);
+    *problem = problem_default();
+    if (!problem_parse(trace->problem, problem, error))
+        return error_prefix(error, "the trace's problem: ");
+    return machine->family->accepts(&(Job){machine, problem}, error);
+}
+
+bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions *options, Result *result,
+                    Error *error) {
+    Problem problem;
+    if (!evaluate_trace_problem(machine, trace, &problem, error))
+        return false;
+    Schedule label = schedule_empty();
+    if (!schedule_parse(machine->family, trace->schedule, &label, NULL))
+        label = schedule_empty();
+    return price_and_run(&(Job){machine, &problem}, &label, trace, options, result, error);
+}

@@ -1,0 +1,109 @@
+/* Changing, hashing and printing a machine. machine_file.c reads one. */
+#include "models/machine.h"
+
+#include "base/arith.h"
+#include "models/family.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *origin_name(Origin origin) {
+    static const char *const names[ORIGIN_COUNT] = {"spec", "measured", "fitted", "assumed"};
+    return names[origin];
+}
+
+/* Of the keys that have all of `flags`. */
+static uint64_t hash_values(const Machine *machine, unsigned flags) {
+    const Family *family = machine->family;
+    uint64_t hash = 0;
+    for (const char *letter = family->name; *letter; letter++)
+        hash = hash_mix(hash, (unsigned char)*letter);
+    for (int i = 0; i < family->machine_keys.count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &machine->value[i], sizeof bits);
+        if ((family->machine_keys.keys[i].flags & flags) == flags)
+            hash = hash_mix(hash, bits);
+    }
+    return hash;
+}
+
+uint64_t machine_hash(const Machine *machine) {
+    return hash_values(machine, 0);
+}
+
+bool machine_set(Machine *machine, int key, double value, Origin origin, const char *source, Error *error) {
+    if (!key_check(&machine->family->machine_keys.keys[key], value, error))
+        return false;
+    machine->value[key] = value;
+    machine->origin[key] = origin;
+    machine->source[key] = source ? source : "";
+    machine->core_hash = hash_values(machine, KEY_CORE);
+    return true;
+}
+
+static bool override_pair(void *context, const char *name, const char *text, Error *error) {
+    Machine *machine = context;
+    const KeyTable keys = machine->family->machine_keys;
+    const int key = keys_find(keys, "machine key", name, error);
+    double value = 0;
+    return key >= 0 && key_parse(&keys.keys[key], text, &value, error) &&
+           machine_set(machine, key, value, ORIGIN_ASSUMED, "set by the user", error);
+}
+
+bool machine_override(Machine *machine, const char *assignment, Error *error) {
+    return keys_each_pair(assignment, override_pair, machine, error);
+}
+
+static void print_quoted(Text *text, const char *string) {
+    text_append(text, "\"", 1);
+    for (const char *at = string; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            text_printf(text, "\\x%02x", (unsigned)*at);
+        else
+            text_printf(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+    }
+    text_append(text, "\"", 1);
+}
+
+static void print_field(Text *text, const char *name, const char *value) {
+    if (!value || !*value)
+        return;
+    text_printf(text, "%s: ", name);
+    print_quoted(text, value);
+    text_append(text, "\n", 1);
+}
+
+static const char *source_of(const Machine *machine, int key) {
+    return machine->source[key] ? machine->source[key] : "";
+}
+
+static void print_key(Text *text, const Machine *machine, int index) {
+    const Key *key = &machine->family->machine_keys.keys[index];
+    char value[KEY_TEXT_BYTES];
+    text_printf(text, "%s: {value: %s, origin: %s", key->name, key_format(key, machine->value[index], value),
+                origin_name(machine->origin[index]));
+    if (*source_of(machine, index)) {
+        text_printf(text, ", source: ");
+        print_quoted(text, source_of(machine, index));
+    }
+    text_printf(text, "}\n");
+}
+
+bool machine_print_yaml(const Machine *machine, const Machine *base, Text *text, Error *error) {
+    text_printf(text, "version: %d\n", MACHINE_FORMAT_VERSION);
+    print_field(text, "name", machine->name);
+    text_printf(text, "family: %s\n", machine->family->name);
+    if (base) {
+        char *absolute = base->path ? realpath(base->path, NULL) : NULL;
+        print_field(text, "base", absolute ? absolute : base->name);
+        free(absolute);
+    }
+    print_field(text, "description", machine->description);
+    print_field(text, "validation", machine->validation);
+    text_append(text, "\n", 1);
+    for (int i = 0; i < machine->family->machine_keys.count; i++)
+        if (!base || base->value[i] != machine->value[i] || base->origin[i] != machine->origin[i] ||
+            strcmp(source_of(base, i), source_of(machine, i)) != 0)
+            print_key(text, machine, i);
+    return !text->failed || error_out_of_memory(error);
+}

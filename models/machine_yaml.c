@@ -1,0 +1,94 @@
+#include "models/machine_yaml.h"
+
+#include <string.h>
+
+static bool fail_syntax(const yaml_parser_t *parser, const char *source, const char *path, Error *error) {
+    if (parser->error == YAML_MEMORY_ERROR)
+        return error_out_of_memory(error);
+    size_t line = parser->problem_mark.line;
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && source[i]; i++)
+        line += source[i] == '\n';
+    if (parser->context && parser->context_mark.line != line)
+        return error_set(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s, %s from line %zu", path, line + 1,
+                         parser->problem, parser->context, parser->context_mark.line + 1);
+    return error_set(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s", path, line + 1, parser->problem);
+}
+
+/* libyaml takes quadratic time over deep nesting and many anchors, so the limits come before the loading. */
+static bool check_limits(yaml_parser_t *parser, const char *source, const char *path, Error *error) {
+    int depth = 0;
+    int documents = 0;
+    for (int nodes = 0;; nodes++) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event))
+            return fail_syntax(parser, source, path, error);
+        const yaml_event_type_t type = event.type;
+        const size_t line = event.start_mark.line + 1;
+        yaml_event_delete(&event);
+        if (type == YAML_STREAM_END_EVENT)
+            return true;
+        depth += type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
+        depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
+        documents += type == YAML_DOCUMENT_START_EVENT;
+        if (depth > YAML_MOST_DEPTH)
+            return error_set(error, ERROR_INPUT, "%s:%zu: nested deeper than the limit of %d levels", path,
+                             line, YAML_MOST_DEPTH);
+        if (nodes > YAML_MOST_NODES)
+            return error_set(error, ERROR_INPUT, "%s:%zu: more than the limit of %d keys, values and aliases",
+                             path, line, YAML_MOST_NODES);
+        if (documents > 1)
+            return error_set(error, ERROR_INPUT, "%s:%zu: a second document; a file holds one machine", path,
+                             line);
+    }
+}
+
+/* Loads the document if there is a `file`, and only checks the limits if not. */
+static bool read_source(const char *source, const char *path, YamlFile *file, Error *error) {
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return error_out_of_memory(error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)source, strlen(source));
+    const bool ok =
+        file ? yaml_parser_load(&parser, &file->document) || fail_syntax(&parser, source, path, error)
+             : check_limits(&parser, source, path, error);
+    yaml_parser_delete(&parser);
+    return ok;
+}
+
+bool yaml_file_parse(const char *source, const char *path, YamlFile *file, Error *error) {
+    *file = (YamlFile){.path = path};
+    if (strlen(source) > YAML_MOST_BYTES)
+        return error_set(error, ERROR_INPUT, "%s is longer than the limit of %d bytes", path,
+                         YAML_MOST_BYTES);
+    if (!read_source(source, path, NULL, error) || !read_source(source, path, file, error))
+        return false;
+    file->root = yaml_document_get_root_node(&file->document);
+    if (file->root && file->root->type == YAML_MAPPING_NODE)
+        return true;
+    yaml_file_free(file);
+    return error_set(error, ERROR_INPUT, "%s:1: not a machine file: expected lines of 'key: value'", path);
+}
+
+void yaml_file_free(YamlFile *file) {
+    yaml_document_delete(&file->document);
+}
+
+int yaml_pair_count(const yaml_node_t *mapping) {
+    return (int)(mapping->data.mapping.pairs.top - mapping->data.mapping.pairs.start);
+}
+
+const yaml_node_t *yaml_key_at(YamlFile *file, const yaml_node_t *mapping, int index) {
+    return yaml_document_get_node(&file->document, mapping->data.mapping.pairs.start[index].key);
+}
+
+const yaml_node_t *yaml_value_at(YamlFile *file, const yaml_node_t *mapping, int index) {
+    return yaml_document_get_node(&file->document, mapping->data.mapping.pairs.start[index].value);
+}
+
+const char *yaml_text(const yaml_node_t *node) {
+    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+}
+
+bool yaml_locate(const YamlFile *file, const yaml_node_t *node, Error *error) {
+    return error_prefix(error, "%s:%zu: ", file->path, node->start_mark.line + 1);
+}
