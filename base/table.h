@@ -10,22 +10,30 @@
 
 #include <stdint.h>
 
-enum { TABLE_MOST_BYTES = 256 << 20, TABLE_MOST_COLUMNS = 256, TABLE_NUMBER_BYTES = 48 };
+enum {
+    TABLE_MOST_BYTES = 256 << 20,
+    TABLE_MOST_ROWS = 2000000,
+    TABLE_MOST_COLUMNS = 256,
+    TABLE_NUMBER_BYTES = 48
+};
 
 typedef struct {
     int64_t line;  /* of the file, from 1 */
-    int64_t first; /* private, as is `count`: read cells with table_cell */
+    int64_t first; /* private, as is the rest: read cells with table_cell */
     int count;
+    bool quote_is_open;
 } TableRow;
 
 typedef struct {
     char *path;
     int column_count;
-    /* Headings in lower case, with '_' for spaces and hyphens. "" where there is none. */
+    /* Headings in lower case, with '_' between words. "" where there is none. */
     const char *columns[TABLE_MOST_COLUMNS];
     int64_t header_line;
     int64_t row_count;
     TableRow *rows;
+    /* Lines that look like rows but were passed over, being remarks or above the header. Warn of them. */
+    int64_t skipped_count, first_skipped_line;
     struct TableCells *cells; /* private */
 } Table;
 
