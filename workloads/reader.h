@@ -1,0 +1,25 @@
+/* What the readers of the different formats share. Private to this folder. */
+#ifndef WORKLOADS_READER_H
+#define WORKLOADS_READER_H
+
+#include "workloads/workload.h"
+
+/* Appends a layer, copying its strings. `fault` is NULL for a good one. */
+bool workload_add(Workload *workload, const char *name, int64_t count, const Problem *problem,
+                  const Error *fault, Error *error);
+
+/* Turns a problem whose sizes and transposes were given for column-major storage into ours. */
+void problem_from_column_major(Problem *problem);
+
+/* Each reader fills in the format and the layers. */
+bool bench_recognise(const char *text);
+bool bench_read(const char *path, const char *text, const WorkloadOptions *options, Workload *workload,
+                Error *error);
+bool layer_table_read(const char *path, const char *text, const WorkloadOptions *options, Workload *workload,
+                      Error *error);
+
+/* The suite's index, or -1. Letter case and punctuation do not matter. */
+int suite_find(const char *name);
+bool suite_read(int index, const WorkloadOptions *options, Workload *workload, Error *error);
+
+#endif
