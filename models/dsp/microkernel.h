@@ -20,11 +20,12 @@ typedef struct {
  * Cheap: it generates nothing. Whatever is smaller than a kernel that fits also fits. */
 bool microkernel_fits(const Machine *machine, const MicroKernel *kernel, Error *why);
 
-/* Cycles of one call over `depth` values of K, from loading C to storing it, without the caller's
- * DSP_CALL_CYCLES. The kernel must fit. Simulated once a kernel, so later calls cost a look-up. */
+/* Cycles of one call over `depth` values of K, from the branch to it until its return, without the
+ * DSP_CALL_CYCLES of the loops around it. The kernel must fit. Simulated once a kernel, so later calls cost a
+ * look-up. */
 int64_t microkernel_cycles(const Machine *machine, const MicroKernel *kernel, int64_t depth);
 
-/* The packets, for `tilesim kernel`. */
+/* The packets, for `tilesim kernel`, with the same cycles. Appends to the listing. */
 bool microkernel_report(const Machine *machine, const MicroKernel *kernel, int64_t depth,
                         KernelReport *report, Error *error);
 
