@@ -13,11 +13,12 @@ typedef struct {
     int most_flows; /* flow numbers stay below this, and are used again once a flow has ended */
 } Network;
 
-/* The flows that ended, in any order. The list is the engine's, and holds until the next call. */
+/* The flows that ended, in any order. The list is the engine's; the caller may sort it until the next
+ * advance. */
 typedef struct {
     int64_t now_cycles;
     int count;
-    const int *flows;
+    int *flows;
 } Ended;
 
 typedef struct Engine Engine;

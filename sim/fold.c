@@ -1,0 +1,260 @@
+/* Folding in time, second half: when all actors are steady, the island jumps ahead.
+ *
+ * For a jump at some depth, every actor must be running, in a loop of that depth with a known period, or
+ * parked, having done nothing during the others' windows. Running actors skip iterations and take the
+ * copies started inside their loops along. All else stays where it is in time: such flows advance at the
+ * rate that they had, and the jump stops short of the first flow or timer to end. */
+#include "base/arith.h"
+#include "sim/window.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define PERIOD_TOLERANCE 0.002
+/* Actors with different periods cannot all skip whole iterations in one span of time. */
+#define ROUNDING_TOLERANCE 0.004
+
+enum { SPANS_TRIED = 12, LEAST_IRREGULAR_WINDOW = 4 };
+
+typedef struct {
+    int depth;
+    const Window *anchor; /* the window that has just closed */
+    bool in_step;         /* the whole state repeats */
+} Jump;
+
+bool fold_prepare(Run *run) {
+    const ptrdiff_t each = run->depth + 1;
+    run->windows = malloc((size_t)(run->actor_count * each + 1) * sizeof(Window));
+    if (!run->windows)
+        return error_out_of_memory(run->error);
+    for (ptrdiff_t i = 0; i < run->actor_count * each; i++)
+        run->windows[i].epoch = run->windows[i].run_end = -1;
+    for (int i = 0; i < run->actor_count; i++)
+        run->actors[i].windows = &run->windows[i * each];
+    return true;
+}
+
+static Window *window_of(const Run *run, const Jump *jump, int actor) {
+    return &run->actors[actor].windows[jump->depth];
+}
+
+static bool is_running(const Actor *actor, const Jump *jump) {
+    return actor->windows[jump->depth].running;
+}
+
+static bool is_near(double a, double b, double tolerance) {
+    return fabs(a - b) <= tolerance * a;
+}
+
+static bool sort_actors(const Run *run, Jump *jump) {
+    int64_t parked_until = -1;
+    int64_t watched_since = run->now;
+    jump->in_step = true;
+    for (int i = run->actor_count - 1; i >= 0; i--) { /* the last is most often the one that is not ready */
+        const Actor *actor = &run->actors[i];
+        Window *window = window_of(run, jump, i);
+        window->running = window->epoch == run->epochs[jump->depth] && window->closed > 0;
+        if (window->running) {
+            watched_since = min64(watched_since, window->last_began_at);
+            jump->in_step &= window->repeats && is_near(window->period_cycles, jump->anchor->period_cycles,
+                                                        PERIOD_TOLERANCE / 2);
+        } else if (actor->state != ACTOR_FINISHED) {
+            parked_until = max64(parked_until, actor->active_at);
+            if (parked_until >= jump->anchor->last_began_at || actor->state == ACTOR_READY)
+                return false;
+        }
+    }
+    return parked_until < watched_since;
+}
+
+/* Actors that share a site trade time among themselves, so it is their joint rate that must have settled. */
+static bool rates_have_settled(const Run *run, const Jump *jump) {
+    double rate = 0;
+    double earlier_rate = 0;
+    for (int i = 0; i < run->actor_count; i++) {
+        const Window *window = window_of(run, jump, i);
+        if (window->running) {
+            if (window->closed < 2 || !(window->repeats || window->last_length >= LEAST_IRREGULAR_WINDOW) ||
+                !is_near(window->period_cycles, window->earlier_period_cycles, 25 * PERIOD_TOLERANCE))
+                return false;
+            rate += 1 / window->period_cycles;
+            earlier_rate += 1 / window->earlier_period_cycles;
+        }
+        if (i + 1 < run->actor_count && run->actors[i + 1].site == run->actors[i].site)
+            continue;
+        if (!is_near(rate, earlier_rate, PERIOD_TOLERANCE))
+            return false;
+        rate = earlier_rate = 0;
+    }
+    return true;
+}
+
+/* Copies in flight must be of the tiles that they would be after the jump, and the last iteration is run. */
+static int64_t skippable(const Actor *actor, int depth) {
+    const Level *level = &actor->cursor.levels[depth];
+    const int reach = level->loop->loop.reach - (actor->next == level->loop);
+    return actor->windows[depth].run_end - 1 - max64(reach, 0) - level->index;
+}
+
+static bool moves_along(const Actor *actor, const Statement *statement, const Jump *jump) {
+    return is_running(actor, jump) && statement->depth >= jump->depth;
+}
+
+static bool timer_moves_along(const Run *run, const Jump *jump, int id) {
+    if (id >= run->stream_count)
+        return is_running(&run->actors[id - run->stream_count], jump);
+    return moves_along(run->streams[id].head->actor, run->streams[id].head->statement, jump);
+}
+
+static double longest_span(const Run *run, const Jump *jump) {
+    double span = SIM_MOST_CYCLES - (double)run->now;
+    for (int i = 0; i < run->timers.count; i++)
+        if (!timer_moves_along(run, jump, run->timers.heap[i].id))
+            span = fmin(span, (double)(run->timers.heap[i].at_cycles - run->now - 1));
+    for (int i = 0; i < jump->anchor->probe_count; i++) {
+        const Probe *probe = &jump->anchor->probes[i];
+        if (probe->bytes_per_cycle > 0)
+            span = fmin(span, probe->remaining_bytes / probe->bytes_per_cycle - 1);
+    }
+    for (int i = 0; i < run->actor_count; i++) {
+        const Actor *actor = &run->actors[i];
+        if (is_running(actor, jump))
+            span = fmin(span, ((double)skippable(actor, jump->depth) + 0.4) *
+                                  (jump->in_step ? jump->anchor : window_of(run, jump, i))->period_cycles);
+        for (int s = 0; !is_running(actor, jump) && actor->pending > 0 && s < 2 * run->trace->buffer_count;
+             s++)
+            if (actor->streams[s].moving_legs && actor->streams[s].head->statement->depth >= jump->depth)
+                return 0; /* its rate has not been probed */
+    }
+    return span;
+}
+
+/* A team whose loops meet must skip alike. Returns -1 if it cannot. */
+static int64_t iterations_in(const Actor *actor, const Jump *jump, double span) {
+    const Window *window = jump->in_step ? jump->anchor : &actor->windows[jump->depth];
+    if (actor->cursor.levels[jump->depth].loop->loop.synchronises) {
+        const Team *team = actor->team;
+        for (int i = 0; i < team->size; i++)
+            if (!is_running(&team->actors[i], jump) ||
+                !is_near(team->actors[i].windows[jump->depth].period_cycles, window->period_cycles, 0.1))
+                return -1;
+        window = jump->in_step ? window : &team->actors[team->size - 1].windows[jump->depth];
+    }
+    const int64_t count = llround(span / window->period_cycles);
+    return count <= skippable(actor, jump->depth) ? count : -1;
+}
+
+/* Plans each actor's skip, and says whether every site then does as much as it would in the span. */
+static bool plan_skips(const Run *run, const Jump *jump, double span) {
+    double skipped = 0;
+    double due = 0;
+    for (int i = 0; i < run->actor_count; i++) {
+        Window *window = window_of(run, jump, i);
+        if (window->running) {
+            window->skip = iterations_in(&run->actors[i], jump, span);
+            if (window->skip < 0)
+                return false;
+            skipped += (double)window->skip;
+            due += span / window->period_cycles;
+        }
+        if (i + 1 < run->actor_count && run->actors[i + 1].site == run->actors[i].site)
+            continue;
+        if (!jump->in_step && !is_near(due, skipped, ROUNDING_TOLERANCE))
+            return false;
+        skipped = due = 0;
+    }
+    return true;
+}
+
+/* The mean period on the site that has the longest way to go: the jump is exact for that one. */
+static double leading_period(const Run *run, const Jump *jump) {
+    const Site *site = NULL;
+    double longest = -1;
+    for (int i = 0; i < run->actor_count; i++) {
+        const Window *window = window_of(run, jump, i);
+        const Level *level = &run->actors[i].cursor.levels[jump->depth];
+        if (window->running && (double)(level->trips - level->index) * window->period_cycles > longest) {
+            longest = (double)(level->trips - level->index) * window->period_cycles;
+            site = run->actors[i].site;
+        }
+    }
+    double rate = 0;
+    int count = 0;
+    for (int i = 0; i < run->actor_count; i++) {
+        if (run->actors[i].site == site && window_of(run, jump, i)->running) {
+            rate += 1 / window_of(run, jump, i)->period_cycles;
+            count++;
+        }
+    }
+    return count / rate;
+}
+
+/* The cycles to jump, or 0. */
+static int64_t plan_jump(const Run *run, const Jump *jump) {
+    const double step = jump->in_step ? jump->anchor->period_cycles * (double)jump->anchor->last_length
+                                      : leading_period(run, jump);
+    const int64_t most = (int64_t)(fmax(longest_span(run, jump), 0) / step);
+    for (int64_t steps = most; steps > 0 && steps > most - SPANS_TRIED; steps--)
+        if (plan_skips(run, jump, (double)steps * step))
+            return llround((double)steps * step);
+    return 0;
+}
+
+static void move_actor(Actor *actor, int depth, int64_t span) {
+    const Window *window = &actor->windows[depth];
+    cursor_seek(&actor->cursor, depth, actor->cursor.levels[depth].index + window->skip);
+    actor->clock += span;
+    actor->active_at += span;
+    for (int i = 0; i < TALLY_COUNT; i++)
+        actor->tally[i] += window->per_iteration[i] *
+                           (i < TALLY_LOADS ? (double)span / window->period_cycles : (double)window->skip);
+}
+
+static void move_stream(Stream *stream, const Actor *owner, const Jump *jump, int64_t span) {
+    if (stream->last && moves_along(owner, stream->last, jump))
+        stream->last_at += span;
+    for (Transfer *transfer = stream->head; transfer; transfer = transfer->next) {
+        if (moves_along(transfer->actor, transfer->statement, jump)) {
+            transfer->issued_at += span;
+            transfer->ready_at += span;
+        }
+    }
+}
+
+static void make_jump(Run *run, const Jump *jump, int64_t span) {
+    if (run->timeline)
+        run_record(run, NULL, SPAN_SKIPPED, "folded", run->now, run->now + span);
+    for (int i = 0; i < jump->anchor->probe_count; i++) {
+        const Probe *probe = &jump->anchor->probes[i];
+        run->engine->skip_bytes(run->engine, probe->flow, probe->bytes_per_cycle * (double)span);
+    }
+    for (int i = 0; i < run->timers.count; i++)
+        if (timer_moves_along(run, jump, run->timers.heap[i].id))
+            run->timers.heap[i].at_cycles += span;
+    timers_reorder(&run->timers);
+    for (Unit *unit = run->units;
+         unit < run->units + (ptrdiff_t)run->layout.site_count * PLATFORM_MOST_RESOURCES; unit++)
+        if (unit->holder && moves_along(unit->holder, unit->statement, jump))
+            unit->free_at += span;
+    for (Actor *actor = run->actors; actor < run->actors + run->actor_count; actor++) {
+        for (int s = 0; s < 2 * run->trace->buffer_count; s++)
+            move_stream(&actor->streams[s], actor, jump, span);
+        if (is_running(actor, jump))
+            move_actor(actor, jump->depth, span);
+    }
+    run->now += span;
+    run->engine_lag += span;
+    run_disturb(run, jump->depth - 1);
+}
+
+void fold_iteration(Run *run, Actor *actor, int depth) {
+    if (!window_observe(run, actor, depth))
+        return;
+    Jump jump = {.depth = depth, .anchor = &actor->windows[depth]};
+    if (jump.anchor->probe_count < 0 || jump.anchor->period_cycles <= 0 || !sort_actors(run, &jump) ||
+        !(jump.in_step || rates_have_settled(run, &jump)))
+        return;
+    const int64_t span = plan_jump(run, &jump);
+    if (span > 0)
+        make_jump(run, &jump, span);
+}

@@ -1,0 +1,35 @@
+#include "sim/platform.h"
+
+void platform_init(Platform *platform) {
+    *platform = (Platform){.channels = 4 * TRACE_MOST_SLOTS,
+                           .cause_count = CAUSE_FIRST_OWN,
+                           .causes = {[CAUSE_COMPUTE] = "compute",
+                                      [CAUSE_SYNCHRONISATION] = "synchronisation",
+                                      [CAUSE_STARTUP] = "startup"}};
+}
+
+int platform_add_link(Platform *platform, const char *name, double bytes_per_cycle, int span) {
+    platform->resources[platform->resource_count] = (Resource){name, bytes_per_cycle, span};
+    return platform->resource_count++;
+}
+
+int platform_add_unit(Platform *platform, const char *name) {
+    return platform_add_link(platform, name, 0, 1);
+}
+
+int platform_add_route(Platform *platform, Route route) {
+    platform->routes[platform->route_count] = route;
+    return platform->route_count++;
+}
+
+int platform_add_cause(Platform *platform, const char *name) {
+    platform->causes[platform->cause_count] = name;
+    return platform->cause_count++;
+}
+
+void cost_add_leg(Cost *cost, int route, double bytes) {
+    if (bytes < 1)
+        return;
+    cost->legs[cost->leg_count].route = route;
+    cost->legs[cost->leg_count++].bytes = bytes;
+}

@@ -1,0 +1,197 @@
+/* Sets an island up and runs its events. */
+#include "sim/run.h"
+
+#include "base/arith.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { EVENTS_BETWEEN_CHECKS = 512, CHECKS_BETWEEN_REPORTS = 256, MOST_ACTORS = 1 << 16 };
+
+static void survey_trace(Run *run) {
+    const Trace *trace = run->trace;
+    for (int role = 0; role < trace->role_count; role++) {
+        for (int i = trace->roles[role].first; i < trace->roles[role].end; i++) {
+            run->depth = (int)max64(run->depth, trace->statements[i].depth);
+            if (trace->statements[i].op == OP_RELEASE)
+                run->releasers[trace->statements[i].to] |= 1U << role;
+        }
+    }
+}
+
+static void add_actor(Run *run, int site, Team *team, int slot, int role) {
+    const Trace *trace = run->trace;
+    const ptrdiff_t index = run->actor_count++;
+    Actor *actor = &run->actors[index];
+    actor->site = &run->layout.sites[site];
+    actor->role = role;
+    actor->slot = slot;
+    actor->next = &trace->statements[trace->roles[role].first];
+    actor->end = &trace->statements[trace->roles[role].end];
+    actor->units = &run->units[(ptrdiff_t)site * PLATFORM_MOST_RESOURCES];
+    actor->streams = &run->streams[index * 2 * trace->buffer_count];
+    actor->team = team;
+    actor->leads = team->size++ == 0;
+    if (actor->leads)
+        team->actors = actor;
+    cursor_init(&actor->cursor, trace, run->platform->extent,
+                (int64_t)run->island * trace->members + actor->site->number);
+}
+
+static void add_actors(Run *run) {
+    const Platform *platform = run->platform;
+    Team *team = run->teams;
+    for (int site = 0; site < run->layout.site_count; site++) {
+        if (!run->trace->has_grid)
+            add_actor(run, site, team, 0, 0);
+        for (int slot = 0; run->trace->has_grid && slot < platform->slots; slot++) {
+            const int64_t trips = platform->grid_trips(platform->model, run->layout.sites[site].number, slot);
+            for (int role = 0; trips > 0 && role < run->trace->role_count; role++) {
+                add_actor(run, site, team, slot, role);
+                run->actors[run->actor_count - 1].cursor.grid_trips = trips;
+            }
+            team += trips > 0;
+        }
+    }
+}
+
+static bool allocate(Run *run) {
+    const Trace *trace = run->trace;
+    const size_t sites = (size_t)run->layout.site_count;
+    const size_t actors = sites * (trace->has_grid ? (size_t)(run->platform->slots * trace->role_count) : 1);
+    const size_t streams = actors * 2 * (size_t)trace->buffer_count;
+    if (actors > MOST_ACTORS)
+        return error_set(run->error, ERROR_INPUT, "a run holds at most %d actors; this one has %zu",
+                         MOST_ACTORS, actors);
+    run->stream_count = (int)streams;
+    run->actors = calloc(actors + 1, sizeof(Actor));
+    run->teams = calloc(actors + 1, sizeof(Team));
+    run->units = calloc(sites * PLATFORM_MOST_RESOURCES, sizeof(Unit));
+    run->streams = calloc(streams + 1, sizeof(Stream));
+    run->timers.heap = malloc((actors + streams + 1) * sizeof(Timer));
+    run->prices = malloc(((size_t)trace->statement_count + 1) * sizeof(PriceCache));
+    for (int i = 0; run->prices && i < trace->statement_count; i++)
+        run->prices[i].count = 0;
+    return (run->actors && run->teams && run->units && run->streams && run->timers.heap && run->prices) ||
+           error_out_of_memory(run->error);
+}
+
+bool run_prepare(Run *run) {
+    survey_trace(run);
+    if (!allocate(run))
+        return false;
+    add_actors(run);
+    if ((!run->options->exact && !fold_prepare(run)) || (run->timeline && !run_name_tracks(run)))
+        return false;
+    run->layout.network.most_flows = run->stream_count * COST_MOST_LEGS;
+    run->engine = run->options->engine == ENGINE_SIMGRID
+                      ? simgrid_engine_create(&run->layout.network, run->error)
+                      : native_engine_create(&run->layout.network, run->error);
+    return run->engine != NULL;
+}
+
+void run_free(Run *run) {
+    if (run->engine)
+        run->engine->destroy(run->engine);
+    transfers_free(run);
+    layout_free(&run->layout);
+    free(run->actors);
+    free(run->teams);
+    free(run->units);
+    free(run->streams);
+    free(run->timers.heap);
+    free(run->prices);
+    free(run->windows);
+}
+
+/* Judged by the first actor's loop counters. */
+static double fraction_done(const Run *run) {
+    const Actor *actor = run->actors;
+    if (actor->next == actor->end)
+        return 1;
+    double done = 0;
+    for (int depth = actor->next->depth; depth > 0; depth--)
+        done = (done + (double)actor->cursor.levels[depth].index) / (double)actor->cursor.levels[depth].trips;
+    return done;
+}
+
+static bool check_limits(const Run *run) {
+    if (monitor_stopped(run->options->monitor))
+        return error_set(run->error, ERROR_INTERRUPTED, "interrupted");
+    if (!run->options->exact && run->events > SIM_MOST_EVENTS)
+        return error_set(run->error, ERROR_INPUT,
+                         "this run does not fold and has passed %" PRId64 " events; --exact lifts the limit",
+                         SIM_MOST_EVENTS);
+    if (run->events % ((int64_t)EVENTS_BETWEEN_CHECKS * CHECKS_BETWEEN_REPORTS) == 0)
+        monitor_progress(run->options->monitor, "simulating", fraction_done(run));
+    return true;
+}
+
+void run_count_event(Run *run) {
+    if (++run->events % EVENTS_BETWEEN_CHECKS == 0 && !check_limits(run))
+        run->failed = true;
+}
+
+static int compare_ints(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+static bool advance_flows(Run *run, int64_t deadline) {
+    Ended ended;
+    const int64_t engine_deadline = deadline == INT64_MAX ? INT64_MAX : deadline - run->engine_lag;
+    if (!run->engine->advance(run->engine, engine_deadline, &ended, run->error))
+        return false;
+    run->now = min64(ended.now_cycles, (int64_t)SIM_MOST_CYCLES) + run->engine_lag;
+    if (ended.count > 1) /* engines list them in different orders */
+        qsort(ended.flows, (size_t)ended.count, sizeof *ended.flows, compare_ints);
+    for (int i = 0; i < ended.count; i++) {
+        flow_ended(run, ended.flows[i]);
+        run_count_event(run);
+    }
+    return true;
+}
+
+static bool advance_time(Run *run) {
+    const int64_t horizon = (int64_t)SIM_MOST_CYCLES;
+    const int64_t deadline = run->timers.count > 0 ? min64(run->timers.heap[0].at_cycles, horizon) : horizon;
+    if (run->flows_moving > 0) {
+        if (!advance_flows(run, run->timers.count > 0 ? deadline : INT64_MAX))
+            return false;
+    } else if (run->timers.count > 0) {
+        run->engine_lag += deadline - run->now;
+        run->now = deadline;
+    } else {
+        return run_report_deadlock(run);
+    }
+    if (run->now >= horizon)
+        return error_set(run->error, ERROR_INPUT, "the run takes more than %g cycles", SIM_MOST_CYCLES);
+    while (run->timers.count > 0 && run->timers.heap[0].at_cycles <= run->now) {
+        const int id = timers_pop(&run->timers);
+        if (id < run->stream_count)
+            stream_advance(run, &run->streams[id]);
+        else
+            actor_make_ready(run, &run->actors[id - run->stream_count]);
+        run_count_event(run);
+    }
+    return true;
+}
+
+bool run_to_end(Run *run) {
+    run->unfinished = run->actor_count;
+    for (int i = 0; i < run->actor_count; i++) {
+        actor_spend(run, &run->actors[i], SPAN_STALL, CAUSE_STARTUP, llround(run->platform->startup_cycles));
+        actor_make_ready(run, &run->actors[i]);
+    }
+    for (;;) {
+        while (run->first_ready && !run->failed) {
+            Actor *actor = run->first_ready;
+            run->first_ready = actor->next_ready;
+            actor_resume(run, actor);
+        }
+        if (run->failed || run->unfinished == 0)
+            return !run->failed;
+        if (!advance_time(run))
+            return false;
+    }
+}

@@ -1,0 +1,141 @@
+/* The life of a copy: in line, its latency, its legs, and waking whoever waits for it. */
+#include "sim/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_TRANSFERS = 32 };
+
+struct TransferBlock {
+    TransferBlock *next;
+    Transfer transfers[BLOCK_TRANSFERS];
+};
+
+static Transfer *take_transfer(Run *run) {
+    if (!run->spare_transfers) {
+        TransferBlock *block = malloc(sizeof *block);
+        if (!block)
+            return NULL;
+        block->next = run->transfer_blocks;
+        run->transfer_blocks = block;
+        for (int i = 0; i < BLOCK_TRANSFERS; i++)
+            block->transfers[i].next = i + 1 < BLOCK_TRANSFERS ? &block->transfers[i + 1] : NULL;
+        run->spare_transfers = block->transfers;
+    }
+    Transfer *transfer = run->spare_transfers;
+    run->spare_transfers = transfer->next;
+    return transfer;
+}
+
+void transfers_free(Run *run) {
+    for (TransferBlock *block = run->transfer_blocks, *next = NULL; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+static bool fills_queue(const Run *run, const Statement *copy) {
+    return copy->to != TRACE_MEMORY && run->trace->buffers[copy->to].sharing == SHARING_QUEUE;
+}
+
+static void note_progress(Run *run, Stream *stream) {
+    stream->last = stream->head->statement;
+    stream->last_at = run->now;
+    run_disturb(run, stream->last->depth);
+}
+
+static void complete_head(Run *run, Stream *stream) {
+    Transfer *transfer = stream->head;
+    Actor *actor = transfer->actor;
+    note_progress(run, stream);
+    stream->head = transfer->next;
+    stream->completed++;
+    actor->pending--;
+    if (run->timeline && transfer->leg_count > 0)
+        run_record_transfer(run, transfer);
+    if (fills_queue(run, transfer->statement))
+        for (int i = 0; i < actor->team->size; i++)
+            actor_wake(run, &actor->team->actors[i], transfer->wait_cause);
+    else
+        actor_wake(run, actor, transfer->wait_cause);
+    transfer->next = run->spare_transfers;
+    run->spare_transfers = transfer;
+}
+
+static void start_legs(Run *run, Stream *stream) {
+    const Transfer *transfer = stream->head;
+    note_progress(run, stream);
+    for (int leg = 0; leg < transfer->leg_count; leg++)
+        run->engine->start(run->engine, stream_flow(run, stream, leg),
+                           transfer->actor->site->routes[transfer->routes[leg]], transfer->bytes[leg],
+                           transfer->weight);
+    stream->moving_legs = (1U << transfer->leg_count) - 1;
+    run->flows_moving += transfer->leg_count;
+    run->moving_at_depth[transfer->statement->depth]++;
+    run->flows_started += (int64_t)transfer->leg_count * transfer->weight;
+    if (run->options->most_flows > 0 && run->flows_started > run->options->most_flows)
+        run->failed = !error_set(run->error, ERROR_REFUSED, "the run needs more than %" PRId64 " flows",
+                                 run->options->most_flows);
+}
+
+void stream_advance(Run *run, Stream *stream) {
+    while (stream->head && stream->head->ready_at <= run->now && stream->head->leg_count == 0)
+        complete_head(run, stream);
+    if (!stream->head)
+        return;
+    if (stream->head->ready_at <= run->now)
+        start_legs(run, stream);
+    else
+        timers_push(&run->timers, (Timer){stream->head->ready_at, (int)(stream - run->streams)});
+}
+
+void flow_ended(Run *run, int flow) {
+    Stream *stream = &run->streams[flow / COST_MOST_LEGS];
+    const int depth = stream->head->statement->depth;
+    run->flows_moving--;
+    run_disturb(run, depth);
+    stream->moving_legs &= ~(1U << flow % COST_MOST_LEGS);
+    if (stream->moving_legs)
+        return;
+    run->moving_at_depth[depth]--;
+    complete_head(run, stream);
+    stream_advance(run, stream);
+}
+
+static void tally_traffic(const Run *run, Actor *actor, const Price *price, int weight) {
+    actor->tally[TALLY_DRAM_READ] += price->dram_read_bytes * weight;
+    actor->tally[TALLY_DRAM_WRITE] += price->dram_write_bytes * weight;
+    for (int leg = 0; leg < price->leg_count; leg++) {
+        const Route *route = &run->platform->routes[price->routes[leg]];
+        for (int i = 0; i < route->link_count; i++)
+            actor->tally[TALLY_LOADS + route->links[i]] += (double)price->bytes[leg] * weight;
+    }
+}
+
+void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Price *price, int64_t ready_at) {
+    Stream *stream =
+        copy->to == TRACE_MEMORY ? run_stores(actor, copy->from) : run_loads(run, actor, copy->to);
+    const int weight = statement_is_collective(run->trace, copy) ? 1 : actor->site->weight;
+    tally_traffic(run, actor, price, weight);
+    stream->issued++;
+    if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock && !fills_queue(run, copy)) {
+        stream->completed++;
+        return;
+    }
+    Transfer *transfer = take_transfer(run);
+    if (!transfer) {
+        run->failed = !error_out_of_memory(run->error);
+        return;
+    }
+    *transfer =
+        (Transfer){NULL, copy, actor, actor->clock, ready_at, weight, price->wait_cause, price->leg_count};
+    memcpy(transfer->routes, price->routes, sizeof transfer->routes);
+    memcpy(transfer->bytes, price->bytes, sizeof transfer->bytes);
+    actor->pending++;
+    const bool is_first = !stream->head;
+    *(is_first ? &stream->head : &stream->tail->next) = transfer;
+    stream->tail = transfer;
+    if (is_first)
+        stream_advance(run, stream);
+}

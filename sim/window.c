@@ -1,0 +1,118 @@
+#include "sim/window.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A drift in phase of this share of a window means a period that is off by no more. */
+#define PHASE_TOLERANCE 0.001
+
+static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
+    if (statement->to != TRACE_MEMORY && run->trace->buffers[statement->to].sharing == SHARING_QUEUE)
+        return statement->depth > loop->depth; /* another role's */
+    return statement > loop && statement < &run->trace->statements[loop->loop.end];
+}
+
+static double stream_phase(const Run *run, const Stream *stream, const Statement *loop) {
+    int64_t ages = stream->last && is_inside(run, loop, stream->last) ? run->now - stream->last_at : 0;
+    for (const Transfer *transfer = stream->head; transfer; transfer = transfer->next)
+        if (is_inside(run, loop, transfer->statement))
+            ages += 2 * (run->now - transfer->ready_at); /* unlike weights keep drifts from cancelling */
+    return (double)ages;
+}
+
+static double measure_state(const Run *run, const Actor *actor, const Statement *loop, uint64_t *shape) {
+    double phase = 0;
+    *shape = 0;
+    for (int buffer = 0; buffer < run->trace->buffer_count; buffer++) {
+        const Stream *loads = run_loads(run, actor, buffer);
+        const Stream *stores = run_stores(actor, buffer);
+        const int64_t unwaited = actor->waited[buffer] > 0 ? loads->issued - actor->waited[buffer] : 0;
+        *shape = *shape * 1000003 + (uint64_t)(unwaited * 4096 + (loads->issued - loads->completed) * 64 +
+                                               stores->issued - stores->completed);
+        phase += stream_phase(run, loads, loop) + stream_phase(run, stores, loop);
+    }
+    for (int unit = 0; unit < run->platform->resource_count; unit++)
+        phase += (double)max64(0, actor->units[unit].free_at - run->now);
+    return phase;
+}
+
+/* The same flows are found in the same order throughout an epoch. */
+static void probe_flows(const Run *run, Window *window, int depth, int64_t elapsed) {
+    int outer = 0;
+    for (int shallower = 0; shallower < depth; shallower++)
+        outer += run->moving_at_depth[shallower];
+    window->probe_count = 0;
+    for (const Stream *stream = run->streams; outer > 0; stream++) {
+        if (!stream->moving_legs || stream->head->statement->depth >= depth)
+            continue;
+        outer--;
+        for (int leg = 0; leg < COST_MOST_LEGS; leg++) {
+            if (!(stream->moving_legs & (1U << leg)))
+                continue;
+            if (window->probe_count == MOST_PROBES || !run->engine->remaining_bytes) {
+                window->probe_count = -1;
+                return;
+            }
+            Probe *probe = &window->probes[window->probe_count++];
+            probe->flow = stream_flow(run, stream, leg);
+            const double remaining = run->engine->remaining_bytes(run->engine, probe->flow);
+            probe->bytes_per_cycle = elapsed > 0 ? (probe->remaining_bytes - remaining) / (double)elapsed : 0;
+            probe->remaining_bytes = remaining;
+        }
+    }
+}
+
+static int64_t window_length(int closed) {
+    static const int64_t first_lengths[] = {1, 1, 1, 2, 2, 3, 4, 4, 6};
+    const int later = closed - COUNT_OF(first_lengths);
+    return later < 0 ? first_lengths[closed] : (int64_t)(later % 2 ? 12 : 8) << min64(later / 2, 40);
+}
+
+static void close_window(const Run *run, const Actor *actor, Window *window, uint64_t shape, double phase) {
+    const double elapsed = (double)(run->now - window->began_at);
+    const double share = 1 / (double)window->length;
+    window->closed++;
+    window->last_length = window->length;
+    window->last_began_at = window->began_at;
+    window->repeats = shape == window->shape && fabs(phase - window->phase) <= PHASE_TOLERANCE * elapsed;
+    window->earlier_period_cycles = window->period_cycles;
+    window->period_cycles = elapsed * share;
+    for (int i = 0; i < TALLY_COUNT; i++)
+        window->per_iteration[i] = (actor->tally[i] - window->tally[i]) * share;
+}
+
+bool window_observe(Run *run, Actor *actor, int depth) {
+    Window *window = &actor->windows[depth];
+    const Level *level = &actor->cursor.levels[depth];
+    if (level->index == window->run_end)
+        run_disturb(run, depth - 1);
+    for (int deeper = run->disturbed_depth + 1; deeper <= run->depth; deeper++)
+        run->epochs[deeper]++;
+    run->disturbed_depth = run->depth;
+
+    const bool is_open = window->epoch == run->epochs[depth];
+    if (is_open && level->index < window->index + window->length)
+        return false;
+    window->run_end = cursor_run_end(&actor->cursor, depth);
+    if (window->run_end - level->index < (is_open ? 2 : 3)) { /* too near the end to gain from a jump */
+        window->epoch = -1;
+        return false;
+    }
+    uint64_t shape = 0;
+    const double phase = measure_state(run, actor, level->loop, &shape);
+    if (is_open)
+        close_window(run, actor, window, shape, phase);
+    else
+        window->closed = 0;
+    probe_flows(run, window, depth, is_open ? run->now - window->began_at : 0);
+    window->epoch = run->epochs[depth];
+    window->index = level->index;
+    window->length = window_length(window->closed);
+    window->began_at = run->now;
+    window->shape = shape;
+    window->phase = phase;
+    memcpy(window->tally, actor->tally, sizeof window->tally);
+    return is_open;
+}

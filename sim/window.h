@@ -1,0 +1,40 @@
+/* Folding in time, first half: each actor watches each of its loops over windows of iterations.
+ *
+ * Windows lie within an epoch, a stretch in which nothing has happened outside the loops of that depth. They
+ * start at one iteration and grow, to find longer periods and to average over irregular ones. */
+#ifndef SIM_WINDOW_H
+#define SIM_WINDOW_H
+
+#include "sim/run.h"
+
+enum { MOST_PROBES = 24 };
+
+/* A flow that was started outside the loop, and so does not repeat with it. */
+typedef struct {
+    int flow;
+    double remaining_bytes, bytes_per_cycle;
+} Probe;
+
+struct Window {
+    /* The open window, as it began: */
+    int64_t epoch, index, length, run_end, began_at;
+    uint64_t shape; /* a hash of how full the actor's buffers were */
+    double phase;   /* the ages of its copies, added up */
+    double tally[TALLY_COUNT];
+    int probe_count; /* -1 if there were too many, or the engine cannot show them */
+    Probe probes[MOST_PROBES];
+    /* The last window that closed, if `closed` is not 0: */
+    int closed;
+    int64_t last_length, last_began_at;
+    bool repeats; /* it ended as it began */
+    double period_cycles, earlier_period_cycles;
+    double per_iteration[TALLY_COUNT];
+    /* While a jump is planned: */
+    bool running;
+    int64_t skip;
+};
+
+/* Notes the start of an iteration. True if that closed a window. */
+bool window_observe(Run *run, Actor *actor, int depth);
+
+#endif
