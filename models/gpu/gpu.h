@@ -118,7 +118,7 @@ GpuBlock gpu_block(const Job *job, const Schedule *schedule);
 
 /* ---- The family: `const Family x_family = {.name = "x", .machine_keys = ..., GPU_FAMILY(&x_core)};` ---- */
 
-enum { GPU_CONSTRAINT_COUNT = 10, GPU_AXIS_COUNT = 15 };
+enum { GPU_CONSTRAINT_COUNT = 10, GPU_AXIS_COUNT = 17 };
 
 extern const Constraint gpu_constraints[GPU_CONSTRAINT_COUNT];
 extern const Axis gpu_axes[GPU_AXIS_COUNT];

@@ -66,7 +66,6 @@ enum {
     GPU_THREAD_REGISTERS,
     GPU_REGISTER_UNIT,
     GPU_SHARED_BYTES,
-    GPU_SHARED_WITHHELD_BYTES,
     GPU_SHARED_UNIT_BYTES,
     GPU_SHARED_RESERVED_BYTES,
     GPU_PORT_BYTES_PER_CYCLE,
@@ -101,8 +100,6 @@ enum {
         "a warp's registers, over all lanes, are allotted in units of this many"},                           \
     [GPU_SHARED_BYTES] = {"shared.bytes", "bytes", 1024, 16777216, KEY_WHOLE,                                \
         "shared memory or LDS of a core"},                                                                   \
-    [GPU_SHARED_WITHHELD_BYTES] = {"shared.withheld_bytes", "bytes", 0, 16777216, KEY_WHOLE,                    \
-        "how much less than shared.bytes one block may ask for"},                                            \
     [GPU_SHARED_UNIT_BYTES] = {"shared.unit_bytes", "bytes", 1, 65536, KEY_WHOLE,                            \
         "shared memory is allotted in units of this size"},                                                  \
     [GPU_SHARED_RESERVED_BYTES] = {"shared.reserved_bytes", "bytes", 0, 65536, KEY_WHOLE,                    \

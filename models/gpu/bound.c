@@ -1,0 +1,118 @@
+/* The tuner's view of a schedule: the least time that each resource, and each block's own chain of waits,
+ * must take. Nothing here runs instructions or events. */
+#include "base/arith.h"
+#include "models/gpu/launch.h"
+
+#include <math.h>
+
+typedef struct {
+    double core, chain, memory; /* cycles, each a lower bound without the start-up */
+} Limits;
+
+/* The simulator rounds every time to whole cycles. */
+static void round_timing_down(GpuTiming *timing) {
+    double *const times[] = {&timing->setup_cycles,        &timing->fetch_cycles,
+                             &timing->stash_cycles,        &timing->multiply_cycles,
+                             &timing->step_unit_cycles,    &timing->epilogue_cycles,
+                             &timing->epilogue_unit_cycles};
+    for (int i = 0; i < COUNT_OF(times); i++)
+        *times[i] = (double)(int64_t)*times[i];
+}
+
+static int64_t busiest_core_tiles(const GpuLaunch *launch) {
+    const int64_t rest = launch->tiles % launch->lanes;
+    return launch->tiles / launch->lanes * launch->slots + ceil_div(rest, launch->sites);
+}
+
+/* From a tile's first fetch to the end of its last multiplication. `trip` is a step's round trip. */
+static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing, double trip) {
+    const GpuBlock *block = &launch->block;
+    const int64_t ahead = launch->pipeline == GPU_THROUGH_REGISTERS ? block->prefetch : block->stages - 1;
+    const double steps = (double)launch->steps;
+    const double math = timing->stash_cycles + timing->multiply_cycles;
+    const double fetch = launch->pipeline == GPU_PRODUCER ? 0 : timing->fetch_cycles;
+    if (ahead == 0)
+        return steps * (fetch + trip + math);
+    /* A step's fetch waits until the step `ahead` before it has arrived, and perhaps been multiplied. */
+    const bool after_math =
+        gpu_buffers(launch->job->machine, block) <= ahead && launch->pipeline == GPU_ASYNCHRONOUS;
+    const double turn = trip + timing->fetch_cycles + (after_math ? math : timing->stash_cycles);
+    const int64_t turns = (launch->steps - 1) / ahead;
+    return trip + fmax(steps * math + (steps - (double)ahead) * fetch, (double)turns * turn + math);
+}
+
+static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
+    const double *value = launch->job->machine->value;
+    const GpuTraffic *traffic = &launch->traffic;
+    double l2_bytes = 0;
+    double dram_bytes = traffic->dram_write_bytes + traffic->reads[OPERAND_C].dram_bytes;
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
+        l2_bytes += traffic->reads[operand].l2_bytes;
+        dram_bytes += traffic->reads[operand].dram_bytes;
+    }
+    const double shared =
+        fmax(fmax(l2_bytes / value[GPU_L2_GB_PER_S], dram_bytes / value[MACHINE_DRAM_GB_PER_S]),
+             traffic->store_bytes / value[gpu_launch_write_key(launch)]);
+    const double own = fmax(port_bytes / value[GPU_PORT_BYTES_PER_CYCLE],
+                            traffic->store_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE]);
+    return fmax(shared * (double)launch->tiles * launch->clock_mhz / 1e3,
+                own * (double)busiest_core_tiles(launch));
+}
+
+static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *launch) {
+    const double *value = job->machine->value;
+    const GpuBlock block = gpu_block(job, schedule);
+    const Grid grid = gpu_grid(job, schedule);
+    gpu_launch_init(launch, job, &block, &grid);
+    GpuTiming timing = {0};
+    gpu_core(job->machine)->least_time(job->machine, &block, &timing);
+    round_timing_down(&timing);
+
+    const GpuReads *reads = launch->traffic.reads;
+    const double port_bytes = reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes;
+    const double latency = floor(gpu_launch_latency_cycles(launch, &timing));
+    const int64_t last_depth = launch->depth - (launch->steps - 1) * block.tile_k;
+    const double trip =
+        latency + port_bytes * (double)last_depth / (double)launch->depth / value[GPU_PORT_BYTES_PER_CYCLE];
+    const double store = launch->traffic.store_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE];
+    const double trips = (double)gpu_launch_trips(launch, 0, 0);
+    const double loop = main_loop_cycles(launch, &timing, trip);
+    /* A persistent block sets up once and does not wait for its stores; a producer runs into the next tile.
+     */
+    double again = timing.epilogue_cycles;
+    if (grid.blocks == 0)
+        again += timing.setup_cycles + loop + store;
+    else
+        again += launch->pipeline == GPU_PRODUCER ? (double)launch->steps * timing.multiply_cycles : loop;
+    const double tile_unit = (double)launch->steps * timing.step_unit_cycles + timing.epilogue_unit_cycles;
+    return (Limits){
+        .core = timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit -
+                timing.epilogue_unit_cycles + store,
+        .chain = timing.setup_cycles + loop + timing.epilogue_cycles + store + (trips - 1) * again,
+        .memory = timing.setup_cycles + latency + memory_cycles(launch, port_bytes),
+    };
+}
+
+static double microseconds(const GpuLaunch *launch, double cycles) {
+    cycles += floor(launch->job->machine->value[GPU_STARTUP_CYCLES]);
+    return cycles / gpu_launch_clock_mhz(launch, cycles);
+}
+
+double gpu_bound_us(const Job *job, const Schedule *schedule) {
+    const double slack = 0.995; /* for what folding may round away */
+    GpuLaunch launch;
+    const Limits limits = limits_of(job, schedule, &launch);
+    return slack * microseconds(&launch, fmax(limits.core, fmax(limits.chain, limits.memory)));
+}
+
+static double eighth_power(double x) {
+    return x * x * x * x * x * x * x * x;
+}
+
+/* Limits that lie close together get in each other's way, which a norm mimics. */
+double gpu_estimate_us(const Job *job, const Schedule *schedule) {
+    GpuLaunch launch;
+    const Limits limits = limits_of(job, schedule, &launch);
+    const double sum = eighth_power(fmax(limits.core, limits.chain)) + eighth_power(limits.memory);
+    return microseconds(&launch, sqrt(sqrt(sqrt(sum))));
+}

@@ -1,0 +1,38 @@
+#include "models/gpu/keys.h"
+
+#define WORD(constant, word, ...) word,
+
+static const char *const kernel_words[] = {"simt", "multistage", "specialized", NULL};
+static const char *const instruction_words[] = {GPU_INSTRUCTIONS(WORD) NULL};
+
+enum { OPTIONAL = KEY_WHOLE | KEY_ZERO_IS_UNSET };
+
+const Key gpu_schedule_keys[GPU_SCHEDULE_KEY_COUNT] = {
+    [GPU_KERNEL] = {"kernel", "", 0, GPU_KERNEL_COUNT - 1, KEY_WHOLE,
+                    "simt: vector units; multistage: matrix units, every warp copies and multiplies; "
+                    "specialized: a producer warpgroup feeds consumers by TMA",
+                    kernel_words},
+    [GPU_INSTRUCTION] = {"instruction", "", 0, GPU_INSTRUCTION_COUNT - 1, KEY_WHOLE, "what multiplies",
+                         instruction_words},
+    [GPU_TILE_M] = {"tile_m", "", 1, 1024, KEY_WHOLE, "rows of a block's tile of C"},
+    [GPU_TILE_N] = {"tile_n", "", 1, 1024, KEY_WHOLE, "columns of a block's tile of C"},
+    [GPU_TILE_K] = {"tile_k", "", 1, 1024, KEY_WHOLE, "depth of one K step"},
+    [GPU_WARPS] = {"warps", "", 1, 1024, KEY_WHOLE, "warps or wavefronts a block, the producer's included"},
+    [GPU_THREAD_M] = {"thread_m", "", 0, 64, OPTIONAL, "simt: rows of C that a thread holds"},
+    [GPU_THREAD_N] = {"thread_n", "", 0, 64, OPTIONAL, "simt: columns of C that a thread holds"},
+    [GPU_WARP_M] = {"warp_m", "", 0, 1024, OPTIONAL, "matrix units: rows of C that a warp holds"},
+    [GPU_WARP_N] = {"warp_n", "", 0, 1024, OPTIONAL, "matrix units: columns of C that a warp holds"},
+    [GPU_STAGES] = {"stages", "", 1, 32, KEY_WHOLE, "pipeline stages in shared memory or LDS"},
+    [GPU_PREFETCH] = {"prefetch", "", 0, 4, KEY_WHOLE, "K steps loaded ahead into registers"},
+    [GPU_CLUSTER_M] = {"cluster_m", "", 1, 16, KEY_WHOLE, "blocks along M that share a multicast load of B"},
+    [GPU_CLUSTER_N] = {"cluster_n", "", 1, 16, KEY_WHOLE, "blocks along N that share a multicast load of A"},
+    [GPU_GROUP_M] = {"group_m", "", 1, 65536, KEY_WHOLE,
+                     "tiles are visited column by column in bands of this many rows; 1 is row by row"},
+    [GPU_SPLIT_K] = {"split_k", "", 1, 4096, KEY_WHOLE, "slices of K, added up atomically"},
+    [GPU_PERSISTENT] = {"persistent", "", 0, 1048576, KEY_WHOLE,
+                        "most blocks to launch, each looping over tiles; 0 launches one a tile"},
+    [GPU_REPORTED_REGISTERS] = {"registers", "", 0, 65536, OPTIONAL,
+                                "registers a thread, as the compiler reports; otherwise estimated"},
+    [GPU_REPORTED_SHARED_BYTES] = {"shared_bytes", "bytes", 0, 1073741824, OPTIONAL,
+                                   "shared memory a block, as the compiler reports; otherwise estimated"},
+};

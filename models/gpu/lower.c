@@ -1,0 +1,197 @@
+/* Turns a GPU schedule into a trace. All the warps of a role are one actor, so the barriers between them are
+ * inside the block's kernel. */
+#include "base/arith.h"
+#include "models/gpu/launch.h"
+
+const int gpu_kernel_settings[GPU_KERNEL_SETTING_COUNT] = {
+    GPU_TILE_M, GPU_TILE_N, GPU_TILE_K, GPU_WARPS,    GPU_THREAD_M,           GPU_THREAD_N,
+    GPU_WARP_M, GPU_WARP_N, GPU_STAGES, GPU_PREFETCH, GPU_REPORTED_REGISTERS, GPU_REPORTED_SHARED_BYTES,
+};
+
+typedef struct {
+    Trace *trace;
+    GpuBlock block;
+    GpuPipeline pipeline;
+    int kernel;
+    int shared[2]; /* of A and B */
+    int loaded[2]; /* where their copies land: in registers, or the same */
+    int sums, old, out;
+} Lowering;
+
+static int add_buffer(Trace *trace, const char *name, const char *memory, Buffer buffer) {
+    text_copy(buffer.name, sizeof buffer.name, name);
+    text_copy(buffer.memory, sizeof buffer.memory, memory);
+    return trace_add_buffer(trace, &buffer);
+}
+
+static void add_operand_buffers(Lowering *lowering, const Machine *machine, Operand operand) {
+    const GpuBlock *block = &lowering->block;
+    const bool is_a = operand == OPERAND_A;
+    Buffer buffer = {
+        .operand = operand,
+        .sharing = lowering->pipeline == GPU_PRODUCER ? SHARING_QUEUE : SHARING_PRIVATE,
+        .slots = (int)gpu_buffers(machine, block),
+        .element_bytes = dtype_bytes((Dtype)block->dtype),
+    };
+    buffer.slot_bytes = (is_a ? block->tile_m : block->tile_n) * block->tile_k * buffer.element_bytes;
+    lowering->shared[operand] = add_buffer(lowering->trace, is_a ? "a" : "b", "shared", buffer);
+    lowering->loaded[operand] = lowering->shared[operand];
+    if (lowering->pipeline == GPU_THROUGH_REGISTERS) {
+        buffer.slots = (int)max64(1, block->prefetch);
+        lowering->loaded[operand] =
+            add_buffer(lowering->trace, is_a ? "a_next" : "b_next", "registers", buffer);
+    }
+}
+
+static int add_c_buffer(const Lowering *lowering, const char *name, const char *memory, int element_bytes) {
+    const int64_t bytes = lowering->block.tile_m * lowering->block.tile_n * element_bytes;
+    return add_buffer(
+        lowering->trace, name, memory,
+        (Buffer){.operand = OPERAND_C, .slots = 1, .element_bytes = element_bytes, .slot_bytes = bytes});
+}
+
+static void declare(Lowering *lowering, const Job *job, const Schedule *schedule) {
+    const GpuBlock *block = &lowering->block;
+    const int out_bytes = gpu_store_element_bytes(block);
+    add_operand_buffers(lowering, job->machine, OPERAND_A);
+    add_operand_buffers(lowering, job->machine, OPERAND_B);
+    lowering->sums = add_c_buffer(lowering, "c", "registers", block->dtype == DTYPE_FP64 ? 8 : 4);
+    if (block->beta && !block->atomic)
+        lowering->old = add_c_buffer(lowering, "c_old", "registers", out_bytes);
+    lowering->out = add_c_buffer(lowering, "c_out",
+                                 lowering->pipeline == GPU_PRODUCER ? "shared" : "registers", out_bytes);
+    lowering->kernel = trace_add_kernel(lowering->trace, "block",
+                                        gpu_schedule_keys[GPU_INSTRUCTION].words[block->instruction]);
+    for (int i = 0; i < GPU_KERNEL_SETTING_COUNT; i++) {
+        const int key = gpu_kernel_settings[i];
+        if (schedule->value[key] > 0)
+            trace_kernel_set(lowering->trace, lowering->kernel, gpu_schedule_keys[key].name,
+                             schedule->value[key]);
+    }
+}
+
+static Statement *run_kernel(const Lowering *lowering, Op op, int from, int to) {
+    Statement *statement = trace_append(lowering->trace, op, from, to);
+    statement->kernel = lowering->kernel;
+    return statement;
+}
+
+static void on_both(const Lowering *lowering, Op op, int keep) {
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++)
+        trace_append(lowering->trace, op, TRACE_MEMORY, lowering->loaded[operand])->keep = keep;
+}
+
+/* Fetches the steps from `least` to `most` ahead, within the tile. */
+static void fetch(const Lowering *lowering, int least, int most, bool first_only) {
+    const int64_t sharers[] = {lowering->block.cluster_n, lowering->block.cluster_m};
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
+        Statement *copy = trace_append(lowering->trace, OP_COPY, TRACE_MEMORY, lowering->loaded[operand]);
+        copy->ahead_least = least;
+        copy->ahead_most = most;
+        copy->within = most > 0 || first_only ? trace_depth(lowering->trace) - 1 : 0;
+        copy->first_only = first_only;
+        if (sharers[operand] > 1) {
+            copy->mode = COPY_MULTICAST;
+            copy->deal = (Deal){(int)sharers[operand], 1};
+        }
+    }
+}
+
+static void multiply(const Lowering *lowering) {
+    run_kernel(lowering, OP_COMPUTE, lowering->shared[OPERAND_A], lowering->sums)->other =
+        lowering->shared[OPERAND_B];
+}
+
+static void step_without_producer(const Lowering *lowering) {
+    const bool through_registers = lowering->pipeline == GPU_THROUGH_REGISTERS;
+    const int ahead = (int)(through_registers ? lowering->block.prefetch : lowering->block.stages - 1);
+    const bool has_spare_buffer =
+        through_registers || lowering->trace->buffers[lowering->shared[OPERAND_A]].slots > ahead;
+    fetch(lowering, 0, ahead > 0 ? ahead - 1 : 0, ahead > 0);
+    on_both(lowering, OP_WAIT, 0);
+    for (int operand = OPERAND_A; through_registers && operand <= OPERAND_B; operand++)
+        run_kernel(lowering, OP_MOVE, lowering->loaded[operand], lowering->shared[operand]);
+    if (ahead > 0 && has_spare_buffer)
+        fetch(lowering, ahead, ahead, false);
+    multiply(lowering);
+    if (ahead > 0 && !has_spare_buffer)
+        fetch(lowering, ahead, ahead, false);
+}
+
+static void epilogue(const Lowering *lowering) {
+    Trace *trace = lowering->trace;
+    const bool persistent = trace->grid.blocks > 0;
+    if (lowering->block.beta && !lowering->block.atomic) {
+        trace_append(trace, OP_COPY, TRACE_MEMORY, lowering->old);
+        trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
+        trace_append(trace, OP_ADD, lowering->old, lowering->sums);
+    }
+    if (persistent)
+        trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
+    run_kernel(lowering, OP_MOVE, lowering->sums, lowering->out);
+    trace_append(trace, OP_COPY, lowering->out, TRACE_MEMORY)->mode =
+        lowering->block.atomic ? COPY_ACCUMULATE : COPY_PLAIN;
+    if (!persistent)
+        trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
+}
+
+/* A producer cannot start before its block does. */
+static void set_up(const Lowering *lowering, bool multiplies) {
+    if (multiplies)
+        run_kernel(lowering, OP_CALL, TRACE_MEMORY, TRACE_MEMORY);
+    if (lowering->pipeline == GPU_PRODUCER)
+        trace_append(lowering->trace, OP_BARRIER, TRACE_MEMORY, TRACE_MEMORY);
+}
+
+static void begin_tiles(const Lowering *lowering, const char *role, bool multiplies) {
+    const bool persistent = lowering->trace->grid.blocks > 0;
+    trace_begin_role(lowering->trace, role);
+    if (persistent)
+        set_up(lowering, multiplies);
+    trace_begin_grid(lowering->trace);
+    if (!persistent)
+        set_up(lowering, multiplies);
+    if (multiplies)
+        trace_append(lowering->trace, OP_CLEAR, TRACE_MEMORY, lowering->sums);
+    trace_begin_loop(lowering->trace, "k", DIM_K, lowering->block.tile_k);
+}
+
+static void lower_producer(const Lowering *lowering) {
+    begin_tiles(lowering, "producer", false);
+    on_both(lowering, OP_ACQUIRE, 0);
+    fetch(lowering, 0, 0, false);
+    trace_end_loop(lowering->trace);
+    trace_end_loop(lowering->trace);
+}
+
+static void lower_multipliers(const Lowering *lowering) {
+    const bool consumes = lowering->pipeline == GPU_PRODUCER;
+    begin_tiles(lowering, consumes ? "consumer" : "block", true);
+    if (consumes) {
+        on_both(lowering, OP_WAIT, 0);
+        on_both(lowering, OP_RELEASE, 1);
+        multiply(lowering);
+    } else {
+        step_without_producer(lowering);
+    }
+    trace_end_loop(lowering->trace);
+    if (consumes)
+        on_both(lowering, OP_RELEASE, 0);
+    epilogue(lowering);
+    trace_end_loop(lowering->trace);
+    if (lowering->trace->grid.blocks > 0)
+        trace_append(lowering->trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
+}
+
+void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace) {
+    Lowering lowering = {.trace = trace, .block = gpu_block(job, schedule)};
+    lowering.pipeline = gpu_core(job->machine)->pipeline(job->machine, &lowering.block);
+    trace_init(trace, job->machine->family->name);
+    trace->has_grid = true;
+    trace->grid = gpu_grid(job, schedule);
+    declare(&lowering, job, schedule);
+    if (lowering.pipeline == GPU_PRODUCER)
+        lower_producer(&lowering);
+    lower_multipliers(&lowering);
+    trace_finish(trace);
+}

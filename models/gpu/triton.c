@@ -1,0 +1,97 @@
+/* Schedules as a list of triton.Config, with the argument names of Triton's matmul tutorial. */
+#include "models/gpu/launch.h"
+
+#include <inttypes.h>
+
+enum { LEAST_DOT_SIZE = 16, WGMMA_ROWS = 64 };
+
+static bool is_power_of_two(int64_t value) {
+    return (value & (value - 1)) == 0;
+}
+
+/* Triton, not the user, picks between mma and wgmma, and takes wgmma wherever it can. */
+static bool instruction_is_tritons(const Job *job, const GpuBlock *block) {
+    GpuBlock other = *block;
+    other.instruction = GPU_WGMMA;
+    return block->instruction != GPU_MMA || block->tile_m < WGMMA_ROWS || block->warps % 4 != 0 ||
+           !gpu_offers(job->machine, &other, NULL);
+}
+
+static bool triton_can_express(const Job *job, const Schedule *schedule, Error *why) {
+    const GpuBlock block = gpu_block(job, schedule);
+    if (block.kernel == GPU_SPECIALIZED || schedule->value[GPU_PERSISTENT] > 0)
+        return error_set(why, ERROR_REFUSED,
+                         "a triton.Config cannot ask for a producer or a persistent grid");
+    for (int key = GPU_TILE_M; key <= GPU_WARPS; key++) {
+        const int64_t least = key == GPU_WARPS ? 1 : LEAST_DOT_SIZE;
+        if (!is_power_of_two(schedule->value[key]) || schedule->value[key] < least)
+            return error_set(why, ERROR_REFUSED,
+                             "Triton needs %s to be a power of two, from %" PRId64
+                             "; this schedule has %" PRId64,
+                             gpu_schedule_keys[key].name, least, schedule->value[key]);
+    }
+    if (block.atomic && gpu_store_element_bytes(&block) != dtype_bytes((Dtype)block.out_dtype))
+        return error_set(why, ERROR_REFUSED, "split_k into a C of %s takes a second kernel",
+                         dtype_name((Dtype)block.out_dtype));
+    if (!instruction_is_tritons(job, &block))
+        return error_set(why, ERROR_REFUSED,
+                         "Triton uses wgmma, not mma, from %d rows; this schedule has %" PRId64, WGMMA_ROWS,
+                         block.tile_m);
+    return true;
+}
+
+static bool same_config(const Schedule *a, const Schedule *b) {
+    static const int keys[] = {GPU_TILE_M,  GPU_TILE_N, GPU_TILE_K, GPU_GROUP_M,
+                               GPU_SPLIT_K, GPU_WARPS,  GPU_STAGES};
+    for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
+        if (a->value[keys[i]] != b->value[keys[i]])
+            return false;
+    return true;
+}
+
+static void write_config(const int64_t *value, bool splits, Text *text) {
+    text_printf(text,
+                "    triton.Config({\"BLOCK_SIZE_M\": %" PRId64 ", \"BLOCK_SIZE_N\": %" PRId64
+                ", \"BLOCK_SIZE_K\": %" PRId64 ", \"GROUP_SIZE_M\": %" PRId64,
+                value[GPU_TILE_M], value[GPU_TILE_N], value[GPU_TILE_K], value[GPU_GROUP_M]);
+    if (splits)
+        text_printf(text, ", \"SPLIT_K\": %" PRId64, value[GPU_SPLIT_K]);
+    text_printf(text, "}, num_warps=%" PRId64 ", num_stages=%" PRId64 "),\n", value[GPU_WARPS],
+                value[GPU_STAGES]);
+}
+
+static bool write_configs(const Job *job, const Schedule *schedules, int count, Text *text, Error *error) {
+    bool splits = false;
+    for (int i = 0; i < count; i++) {
+        if (!triton_can_express(job, &schedules[i], error))
+            return false;
+        splits = splits || schedules[i].value[GPU_SPLIT_K] > 1;
+    }
+    text_printf(text, "# Chosen by tilesim for ");
+    problem_format(job->problem, text);
+    text_printf(text,
+                ", best first.\n# Use as @triton.autotune(configs=configs, key=[\"M\", \"N\", \"K\"]).\n");
+    if (splits)
+        text_printf(text,
+                    "# Where SPLIT_K is above 1, launch that many slices of K, which add into a cleared C.\n"
+                    "# Tune with --fix split_k=1 for a kernel that has no such argument.\n");
+    text_printf(text, "import triton\n\nconfigs = [\n");
+    for (int i = 0; i < count; i++) {
+        int first = 0;
+        while (!same_config(&schedules[first], &schedules[i]))
+            first++;
+        if (first == i)
+            write_config(schedules[i].value, splits, text);
+    }
+    text_printf(text, "]\n");
+    return !text->failed || error_out_of_memory(error);
+}
+
+static const Constraint expressible = {
+    "triton",
+    KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_INSTRUCTION) | KEY_BIT(GPU_TILE_M) | KEY_BIT(GPU_TILE_N) |
+        KEY_BIT(GPU_TILE_K) | KEY_BIT(GPU_WARPS) | KEY_BIT(GPU_PERSISTENT) | KEY_BIT(GPU_SPLIT_K),
+    triton_can_express,
+};
+
+const Exporter gpu_triton_exporter = {"triton", &expressible, write_configs};
