@@ -37,6 +37,17 @@ static int words(const Job *job, const Schedule *schedule, int key, int64_t valu
     return count;
 }
 
+static int instructions(const Job *job, const Schedule *schedule, int key,
+                        int64_t values[AXIS_MOST_CHOICES]) {
+    (void)key;
+    GpuBlock block = gpu_block(job, schedule);
+    int count = 0;
+    for (block.instruction = 0; block.instruction < GPU_INSTRUCTION_COUNT; block.instruction++)
+        if (gpu_is_usual(job->machine, &block))
+            values[count++] = block.instruction;
+    return count;
+}
+
 static int tile_sizes(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
     const GpuBlock block = gpu_block(job, schedule);
     const GpuShape shape = gpu_instruction_shape(&block);
@@ -168,7 +179,7 @@ static int grids(const Job *job, const Schedule *schedule, int key, int64_t valu
 
 const Axis gpu_axes[GPU_AXIS_COUNT] = {
     {GPU_KERNEL, 0, words},
-    {GPU_INSTRUCTION, KEY_BIT(GPU_KERNEL), words},
+    {GPU_INSTRUCTION, KEY_BIT(GPU_KERNEL), instructions},
     {GPU_TILE_M, KIND, tile_sizes},
     {GPU_TILE_N, KIND, tile_sizes},
     {GPU_THREAD_M, KIND, thread_sizes},

@@ -82,6 +82,11 @@ int64_t gpu_buffers(const Machine *machine, const GpuBlock *block) {
     return core->buffers ? core->buffers(block) : block->stages;
 }
 
+bool gpu_is_usual(const Machine *machine, const GpuBlock *block) {
+    const GpuCore *core = gpu_core(machine);
+    return !core->is_usual || core->is_usual(machine, block);
+}
+
 /* Warps that issue together read the same B, so they stack along M; others make the squarest tiles, which
  * read the least from shared memory. */
 void gpu_arrange_warps(GpuBlock *block) {

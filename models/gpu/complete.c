@@ -20,7 +20,7 @@ static double choose_instruction(const Machine *machine, GpuBlock *block) {
     double best = 0;
     bool best_fits = false;
     for (trial.instruction = 0; trial.instruction < GPU_INSTRUCTION_COUNT; trial.instruction++) {
-        if (!gpu_offers(machine, &trial, NULL))
+        if (!gpu_offers(machine, &trial, NULL) || !gpu_is_usual(machine, &trial))
             continue;
         const GpuShape shape = gpu_instruction_shape(&trial);
         const bool fits = trial.tile_m % (shape.m * shape.warps) == 0 && trial.tile_n % shape.n == 0 &&

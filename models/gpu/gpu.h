@@ -74,6 +74,8 @@ typedef struct {
     double (*fmas_per_cycle)(const Machine *machine, const GpuBlock *block);
     GpuPipeline (*pipeline)(const Machine *machine, const GpuBlock *block);
 
+    /* Optional. False for an instruction on offer that is used only when a schedule names it. */
+    bool (*is_usual)(const Machine *machine, const GpuBlock *block);
     /* Optional. The family's own limits on a block whose threads or warps cover its tile. */
     bool (*allows)(const Machine *machine, const GpuBlock *block, Error *why);
     /* Optional. Buffers of A and of B in shared memory, if not `stages`. */

@@ -62,6 +62,8 @@ int64_t gpu_buffers(const Machine *machine, const GpuBlock *block);
 void gpu_arrange_warps(GpuBlock *block);
 /* Whether the machine has the block's kernel and instruction for its type. */
 bool gpu_offers(const Machine *machine, const GpuBlock *block, Error *why);
+/* Whether defaults and searches consider the block's instruction, if it is on offer. */
+bool gpu_is_usual(const Machine *machine, const GpuBlock *block);
 /* The first constraint that a complete schedule breaks, as a refusal. */
 bool gpu_is_legal(const Job *job, const Schedule *schedule, Error *why);
 
