@@ -5,8 +5,10 @@
 #include <strings.h>
 
 /* A new family is a declaration here and a row in the table. */
+extern const Family wavefront_family;
 
 static const Family *const families[] = {
+    &wavefront_family,
     NULL,
 };
 

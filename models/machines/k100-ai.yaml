@@ -1,0 +1,71 @@
+version: 1
+name: k100-ai
+family: wavefront
+description: "Hygon DCU K100_AI (gfx928)"
+validation: "Thinly checked, against 19 published int8 timings of a liquid-cooled card; all other types rest on advertised ratios."
+
+clock_mhz: {value: 1400, origin: spec, source: "rocminfo"}
+cores: {value: 120, origin: spec, source: "rocminfo"}
+launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
+startup_cycles: {value: 9000, origin: assumed, source: "fixed overhead of the timed runs"}
+error_percent: {value: 15, origin: measured, source: "mean error on the timed kernels"}
+
+# What a CU holds
+warp.threads: {value: 64, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 40, origin: spec}
+resident.blocks: {value: 16, origin: assumed, source: "one for each barrier of a CU"}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.accumulators: {value: 0, origin: spec}
+registers.thread: {value: 256, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "4 a lane"}
+shared.bytes: {value: 65536, origin: spec}
+shared.unit_bytes: {value: 256, origin: spec}
+shared.reserved_bytes: {value: 0, origin: spec}
+
+# Multiply-adds of a CU
+vector.fp64.fmas_per_cycle: {value: 2, origin: assumed, source: "the card is not sold for fp64"}
+vector.fp32.fmas_per_cycle: {value: 64, origin: assumed, source: "as on gfx906"}
+vector.tf32.fmas_per_cycle: {value: 0, origin: spec}
+vector.fp16.fmas_per_cycle: {value: 128, origin: assumed, source: "as on gfx906"}
+vector.bf16.fmas_per_cycle: {value: 64, origin: assumed, source: "widened to fp32"}
+vector.int8.fmas_per_cycle: {value: 256, origin: assumed, source: "as on gfx906"}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp64.depth: {value: 4, origin: spec, source: "unused"}
+matrix.fp32.fmas_per_cycle: {value: 128, origin: assumed, source: "advertised ratio to int8"}
+matrix.fp32.depth: {value: 8, origin: spec, source: "Hygon's hytlass"}
+matrix.tf32.fmas_per_cycle: {value: 256, origin: assumed, source: "advertised ratio to int8"}
+matrix.tf32.depth: {value: 8, origin: spec, source: "Hygon's hytlass"}
+matrix.fp16.fmas_per_cycle: {value: 512, origin: assumed, source: "advertised ratio to int8"}
+matrix.fp16.depth: {value: 16, origin: spec, source: "Hygon's hytlass"}
+matrix.bf16.fmas_per_cycle: {value: 512, origin: assumed, source: "advertised ratio to int8"}
+matrix.bf16.depth: {value: 16, origin: spec, source: "Hygon's hytlass"}
+matrix.int8.fmas_per_cycle: {value: 1024, origin: measured, source: "330 TOPS, MetaInfer's notes"}
+matrix.int8.depth: {value: 32, origin: spec, source: "Hygon's hytlass"}
+matrix.all_shapes: {value: 0, origin: assumed, source: "only 16x16 instructions are known"}
+matrix.issue_cycles: {value: 8, origin: assumed, source: "as on gfx908"}
+
+# Timing inside a CU
+lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.latency_cycles: {value: 64, origin: assumed, source: "measured on gfx936"}
+l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
+branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
+workgroup.setup_cycles: {value: 1500, origin: assumed}
+workgroup.output_cycles: {value: 24, origin: assumed}
+
+# Memory
+port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
+l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}
+l2.usable_fraction: {value: 0.8, origin: assumed}
+l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
+l2.gb_per_s: {value: 2000, origin: assumed}
+l2.write_gb_per_s: {value: 2000, origin: assumed, source: "64 B a clock a channel"}
+l2.atomic_gb_per_s: {value: 600, origin: assumed}
+l2.merge_fraction: {value: 0, origin: assumed}
+l2.latency_ns: {value: 264, origin: assumed, source: "369 cycles, measured on gfx936"}
+dram.latency_ns: {value: 149, origin: assumed, source: "577 cycles in all, measured on gfx936"}
+dram.gb_per_s: {value: 775, origin: measured, source: "741 to 806 reported, of a peak of 896"}

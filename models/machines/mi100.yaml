@@ -1,0 +1,71 @@
+version: 1
+name: mi100
+family: wavefront
+description: "AMD Instinct MI100 (gfx908)"
+validation: "Checked against 500 Tensile matrix kernels in fp32 and fp16; other types and simt kernels are not checked."
+
+clock_mhz: {value: 1502, origin: spec, source: "boost clock"}
+cores: {value: 120, origin: spec, source: "rocminfo"}
+launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
+startup_cycles: {value: 39000, origin: assumed, source: "fixed overhead of the timed runs"}
+error_percent: {value: 8, origin: measured, source: "mean error on the timed kernels"}
+
+# What a CU holds
+warp.threads: {value: 64, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 40, origin: spec}
+resident.blocks: {value: 16, origin: assumed, source: "one for each barrier of a CU"}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 131072, origin: spec}
+registers.accumulators: {value: 65536, origin: spec}
+registers.thread: {value: 512, origin: spec, source: "256 in each file"}
+registers.unit: {value: 256, origin: spec, source: "4 a lane"}
+shared.bytes: {value: 65536, origin: spec}
+shared.unit_bytes: {value: 256, origin: spec}
+shared.reserved_bytes: {value: 0, origin: spec}
+
+# Multiply-adds of a CU
+vector.fp64.fmas_per_cycle: {value: 32, origin: spec}
+vector.fp32.fmas_per_cycle: {value: 64, origin: spec}
+vector.tf32.fmas_per_cycle: {value: 0, origin: spec}
+vector.fp16.fmas_per_cycle: {value: 128, origin: spec, source: "v_dot2_f32_f16"}
+vector.bf16.fmas_per_cycle: {value: 64, origin: assumed, source: "widened to fp32"}
+vector.int8.fmas_per_cycle: {value: 256, origin: spec, source: "v_dot4_i32_i8"}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp64.depth: {value: 4, origin: spec, source: "unused"}
+matrix.fp32.fmas_per_cycle: {value: 128, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.fp32.depth: {value: 4, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.tf32.fmas_per_cycle: {value: 0, origin: spec}
+matrix.tf32.depth: {value: 8, origin: spec, source: "unused"}
+matrix.fp16.fmas_per_cycle: {value: 512, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.fp16.depth: {value: 16, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.bf16.fmas_per_cycle: {value: 256, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.bf16.depth: {value: 8, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.int8.fmas_per_cycle: {value: 512, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.int8.depth: {value: 16, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.all_shapes: {value: 1, origin: spec, source: "AMD's matrix instruction calculator"}
+matrix.issue_cycles: {value: 8, origin: spec, source: "AMD's matrix instruction calculator"}
+
+# Timing inside a CU
+lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.latency_cycles: {value: 50, origin: measured, source: "mt4g"}
+l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
+branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
+workgroup.setup_cycles: {value: 1500, origin: assumed}
+workgroup.output_cycles: {value: 24, origin: assumed}
+
+# Memory
+port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
+l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}
+l2.usable_fraction: {value: 0.8, origin: assumed}
+l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
+l2.gb_per_s: {value: 2700, origin: measured, source: "RRZE gpu-benches"}
+l2.write_gb_per_s: {value: 2700, origin: assumed, source: "64 B a clock a channel"}
+l2.atomic_gb_per_s: {value: 600, origin: assumed}
+l2.merge_fraction: {value: 0, origin: assumed}
+l2.latency_ns: {value: 205, origin: measured, source: "270 to 345 cycles: mt4g, RRZE gpu-benches"}
+dram.latency_ns: {value: 206, origin: measured, source: "535 to 700 cycles in all: mt4g, RRZE gpu-benches"}
+dram.gb_per_s: {value: 950, origin: measured, source: "790 to 1040 reported"}

@@ -1,0 +1,71 @@
+version: 1
+name: mi60
+family: wavefront
+description: "AMD Instinct MI60 (gfx906), at the clocks of its timed runs; Hygon's Z100 has the same target"
+validation: "Checked against 500 Tensile kernels in fp32 and fp64; other types are not checked."
+
+clock_mhz: {value: 1300, origin: assumed, source: "what the timed runs imply; the card boosts to 1800"}
+cores: {value: 64, origin: spec, source: "rocminfo"}
+launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
+startup_cycles: {value: 12000, origin: assumed, source: "fixed overhead of the timed runs"}
+error_percent: {value: 8, origin: measured, source: "mean error on the timed kernels"}
+
+# What a CU holds
+warp.threads: {value: 64, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 40, origin: spec}
+resident.blocks: {value: 16, origin: assumed, source: "one for each barrier of a CU"}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.accumulators: {value: 0, origin: spec}
+registers.thread: {value: 256, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "4 a lane"}
+shared.bytes: {value: 65536, origin: spec}
+shared.unit_bytes: {value: 256, origin: spec}
+shared.reserved_bytes: {value: 0, origin: spec}
+
+# Multiply-adds of a CU
+vector.fp64.fmas_per_cycle: {value: 32, origin: spec}
+vector.fp32.fmas_per_cycle: {value: 64, origin: spec}
+vector.tf32.fmas_per_cycle: {value: 0, origin: spec}
+vector.fp16.fmas_per_cycle: {value: 128, origin: spec, source: "v_dot2_f32_f16"}
+vector.bf16.fmas_per_cycle: {value: 64, origin: assumed, source: "widened to fp32"}
+vector.int8.fmas_per_cycle: {value: 256, origin: spec, source: "v_dot4_i32_i8"}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp64.depth: {value: 4, origin: spec, source: "unused"}
+matrix.fp32.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp32.depth: {value: 4, origin: spec, source: "unused"}
+matrix.tf32.fmas_per_cycle: {value: 0, origin: spec}
+matrix.tf32.depth: {value: 8, origin: spec, source: "unused"}
+matrix.fp16.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp16.depth: {value: 16, origin: spec, source: "unused"}
+matrix.bf16.fmas_per_cycle: {value: 0, origin: spec}
+matrix.bf16.depth: {value: 16, origin: spec, source: "unused"}
+matrix.int8.fmas_per_cycle: {value: 0, origin: spec}
+matrix.int8.depth: {value: 16, origin: spec, source: "unused"}
+matrix.all_shapes: {value: 0, origin: spec, source: "unused"}
+matrix.issue_cycles: {value: 4, origin: spec, source: "unused"}
+
+# Timing inside a CU
+lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.latency_cycles: {value: 50, origin: assumed, source: "as on gfx908"}
+l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
+branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
+workgroup.setup_cycles: {value: 1500, origin: assumed}
+workgroup.output_cycles: {value: 24, origin: assumed}
+
+# Memory
+port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
+l2.bytes: {value: 4194304, origin: assumed, source: "as on gfx900"}
+l2.usable_fraction: {value: 0.8, origin: assumed}
+l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
+l2.gb_per_s: {value: 1331, origin: spec, source: "16 channels of 64 B a clock"}
+l2.write_gb_per_s: {value: 1331, origin: assumed, source: "64 B a clock a channel"}
+l2.atomic_gb_per_s: {value: 300, origin: assumed}
+l2.merge_fraction: {value: 0, origin: assumed}
+l2.latency_ns: {value: 230, origin: assumed, source: "300 cycles, as on gfx908"}
+dram.latency_ns: {value: 240, origin: assumed, source: "310 cycles more, as on gfx908"}
+dram.gb_per_s: {value: 700, origin: assumed, source: "of a peak of 819 in the timed runs"}

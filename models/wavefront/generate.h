@@ -1,0 +1,14 @@
+/* Writes the main loop of a GEMM kernel as wavefront instructions. One iteration is one K step. */
+#ifndef MODELS_WAVEFRONT_GENERATE_H
+#define MODELS_WAVEFRONT_GENERATE_H
+
+#include "isa/wavefront.h"
+#include "models/wavefront/plan.h"
+
+/* The caller frees the loop, and checks its `failed`. */
+WaveLoop wave_generate(const WavePlan *plan);
+
+/* The share of a K step from the first write to LDS to the next loads: no load is under way then. */
+double wave_share_without_loads(const WavePlan *plan);
+
+#endif

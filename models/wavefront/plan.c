@@ -1,0 +1,271 @@
+/* Chooses access widths and the layout of tiles in LDS as a kernel generator such as Tensile does, and finds
+ * the bank conflicts from the lanes' addresses.
+ *
+ * Vector ALUs want a tile with M or N contiguous, so an operand that memory holds with K contiguous is
+ * transposed as it is written, element by element. Matrix units take either layout. Rows are padded, unless
+ * the compiler's report leaves no room for that.
+ *
+ * Ignored: swizzled layouts, loads straight into LDS, and narrower loads for unaligned matrices. */
+#include "models/wavefront/plan.h"
+
+#include "base/arith.h"
+#include "isa/wavefront.h"
+#include "models/wavefront/cu.h"
+#include "models/wavefront/keys.h"
+
+enum {
+    WIDEST_BYTES = 16,
+    MATRIX_READ_BYTES = 8, /* of a lane, where K is contiguous in LDS */
+    ADDRESS_REGISTERS = 10,
+    MOST_MULTI_BLOCK_DEPTH = 4,
+};
+
+/* ---- The multiplying instruction ---- */
+
+static bool vector_multiply(const Machine *machine, Dtype dtype, WaveMultiply *multiply) {
+    const int64_t rate = machine_whole(machine, WAVEFRONT_VECTOR_FMAS + (int)dtype);
+    if (rate == 0)
+        return false;
+    /* Rates above one a lane come from dot products of packed elements. */
+    const int64_t depth = ceil_div(rate, WAVE_LANES);
+    *multiply =
+        (WaveMultiply){1, 1, (int)depth, WAVE_LANES, (int)ceil_div(depth * WAVE_LANES * CU_SIMDS, rate)};
+    return true;
+}
+
+/* Every matrix instruction takes `lane_depth` elements of A from each lane. It spends them on one deep
+ * product, or on several shallow ones. Returns how many, or 0 if there is no such instruction. */
+static int64_t matrix_blocks(GpuShape shape, Dtype dtype, int64_t lane_depth) {
+    if (dtype == DTYPE_FP64)
+        return shape.k == 4 && shape.m <= 16 ? 16 / shape.m : 0;
+    /* The half-depth bf16 instructions of the first matrix units live on beside the full ones. */
+    const int64_t older_depth = dtype == DTYPE_BF16 && lane_depth == 4 ? 2 : lane_depth;
+    if (shape.m * shape.k == WAVE_LANES * lane_depth || shape.m * shape.k == WAVE_LANES * older_depth)
+        return 1;
+    const bool shallow = shape.k == min64(lane_depth, MOST_MULTI_BLOCK_DEPTH) || shape.k == older_depth;
+    return shallow && shape.k <= MOST_MULTI_BLOCK_DEPTH && dtype != DTYPE_TF32 ? WAVE_LANES / shape.m : 0;
+}
+
+bool wave_multiply(const Machine *machine, const GpuBlock *block, WaveMultiply *multiply) {
+    const Dtype dtype = (Dtype)block->dtype;
+    if (block->instruction == GPU_FMA)
+        return vector_multiply(machine, dtype, multiply);
+    const int64_t rate = machine_whole(machine, WAVEFRONT_MATRIX_FMAS + (int)dtype);
+    const int64_t depth = machine_whole(machine, WAVEFRONT_MATRIX_DEPTH + (int)dtype);
+    const GpuShape shape = gpu_instruction_shape(block);
+    if (rate == 0 || block->instruction == GPU_MMA || block->instruction == GPU_WGMMA)
+        return false;
+    if (!machine_whole(machine, WAVEFRONT_MATRIX_ALL_SHAPES) && (shape.m != 16 || shape.k != depth))
+        return false;
+    const int64_t lane_depth = depth * 16 / WAVE_LANES;
+    const int64_t blocks = matrix_blocks(shape, dtype, lane_depth);
+    /* An instruction's time goes with its side alone, but none of fp64 takes less than half of the longest.
+     */
+    const int64_t side = dtype == DTYPE_FP64 ? max64(shape.m, 8) : shape.m;
+    const int64_t cycles = ceil_div(side * WAVE_LANES * lane_depth * CU_SIMDS, rate);
+    *multiply = (WaveMultiply){(int)shape.m, (int)shape.n, (int)shape.k, (int)blocks, (int)cycles};
+    return blocks > 0;
+}
+
+/* ---- One operand's tile ---- */
+
+typedef struct {
+    int64_t rows, depth; /* of the workgroup's tile; B's columns count as rows */
+    int64_t own_rows;    /* of a thread (simt) or a wavefront */
+    int64_t element_bytes;
+    bool k_contiguous; /* in memory */
+} Side;
+
+static Side side_of(const GpuBlock *block, int operand) {
+    const bool simt = block->kernel == GPU_SIMT;
+    const int64_t bytes = dtype_bytes((Dtype)block->dtype);
+    if (operand == OPERAND_A)
+        return (Side){block->tile_m, block->tile_k, simt ? block->thread_m : block->warp_m, bytes,
+                      !block->a_transposed};
+    return (Side){block->tile_n, block->tile_k, simt ? block->thread_n : block->warp_n, bytes,
+                  block->b_transposed};
+}
+
+static int64_t memory_row_bytes(const Side *side) {
+    return (side->k_contiguous ? side->depth : side->rows) * side->element_bytes;
+}
+
+static int64_t widest_dividing(int64_t bytes) {
+    return min64(bytes & -bytes, WIDEST_BYTES);
+}
+
+static WaveAccesses plan_loads(const Machine *machine, const Side *side, int wavefronts) {
+    const int64_t row_bytes = memory_row_bytes(side);
+    const int64_t lane_bytes =
+        ceil_div(side->rows * side->depth * side->element_bytes, (int64_t)wavefronts * WAVE_LANES);
+    int64_t width = widest_dividing(row_bytes);
+    while (width > side->element_bytes && width / 2 >= lane_bytes)
+        width /= 2;
+    const int64_t piece_bytes = min64(row_bytes, machine_whole(machine, WAVEFRONT_L1_BYTES_PER_CYCLE));
+    return (WaveAccesses){(int)ceil_div(lane_bytes, width), (int)width,
+                          (int)ceil_div(width * WAVE_LANES, piece_bytes)};
+}
+
+/* The bytes of a slice's fragment that one lane holds. */
+static int64_t fragment_bytes(const WavePlan *plan, const Side *side) {
+    const int64_t bytes = side->own_rows * plan->slice_depth * side->element_bytes;
+    return plan->on_matrix_units ? round_up(ceil_div(bytes, WAVE_LANES), side->element_bytes) : bytes;
+}
+
+/* ---- Layout in LDS ---- */
+
+static int64_t row_padding_bytes(const GpuBlock *block) {
+    return block->kernel == GPU_SIMT ? WIDEST_BYTES : MATRIX_READ_BYTES;
+}
+
+/* Two buffers are swapped by flipping one address bit, if there is room for that. */
+static int64_t with_flipped_buffers(int64_t buffer_bytes, int64_t stages) {
+    int64_t spacing = 1;
+    while (spacing < buffer_bytes)
+        spacing *= 2;
+    return (stages - 1) * spacing + buffer_bytes;
+}
+
+int64_t wave_lds_bytes(const GpuBlock *block) {
+    int64_t buffer_bytes = gpu_step_bytes(block);
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
+        const Side side = side_of(block, operand);
+        if (side.k_contiguous)
+            buffer_bytes += (block->kernel == GPU_SIMT ? side.depth : side.rows) * row_padding_bytes(block);
+    }
+    return block->stages * buffer_bytes;
+}
+
+static bool has_padding(const GpuBlock *block) {
+    const int64_t bare_bytes = gpu_step_bytes(block);
+    return block->shared_bytes == 0 ||
+           (block->shared_bytes > block->stages * bare_bytes &&
+            block->shared_bytes != with_flipped_buffers(bare_bytes, block->stages));
+}
+
+/* Lanes form runs of `run` lanes, `lane_stride` bytes apart within a run and `run_stride` between runs. */
+static WaveAccesses lds_accesses(const Machine *machine, int64_t total_bytes, int64_t lane_bytes, int64_t run,
+                                 int64_t lane_stride, int64_t run_stride) {
+    int64_t addresses[WAVE_LANES];
+    for (int lane = 0; lane < WAVE_LANES; lane++)
+        addresses[lane] = lane % run * lane_stride + lane / run * run_stride;
+    const int banks = (int)machine_whole(machine, WAVEFRONT_LDS_BANKS);
+    return (WaveAccesses){(int)ceil_div(total_bytes, lane_bytes), (int)lane_bytes,
+                          wave_lds_passes(addresses, (int)lane_bytes, banks)};
+}
+
+/* LDS holds the tile with M or N contiguous. Vector ALUs keep the elements of one dot product together. */
+static void lay_out_by_rows(const Machine *machine, const WavePlan *plan, const Side *side,
+                            int64_t padding_bytes, WaveOperand *operand) {
+    const int64_t item_bytes = side->element_bytes * (plan->on_matrix_units ? 1 : plan->multiply.k);
+    const int64_t pitch_bytes = side->rows * item_bytes + padding_bytes;
+    const int64_t load_bytes = operand->loads.lane_bytes;
+    const int64_t lanes_a_row = memory_row_bytes(side) / load_bytes;
+    const int64_t fragment = fragment_bytes(plan, side);
+    if (side->k_contiguous)
+        operand->writes = lds_accesses(machine, load_bytes, min64(item_bytes, load_bytes), lanes_a_row,
+                                       ceil_div(load_bytes, item_bytes) * pitch_bytes, item_bytes);
+    else
+        operand->writes = lds_accesses(machine, load_bytes, load_bytes, WAVE_LANES, load_bytes, 0);
+    if (!plan->on_matrix_units) {
+        const int64_t width = widest_dividing(fragment);
+        operand->reads = lds_accesses(machine, fragment, width, WAVE_LANES, width, 0);
+        return;
+    }
+    const int64_t run = (int64_t)plan->multiply.m * plan->multiply.blocks;
+    const int64_t lane_depth = ceil_div(plan->slice_depth * run, WAVE_LANES);
+    operand->reads = lds_accesses(machine, fragment, item_bytes, run, item_bytes, lane_depth * pitch_bytes);
+    operand->packs = (int)max64(0, operand->reads.count - operand->fragment_registers);
+}
+
+/* LDS holds the tile with K contiguous, as memory does. */
+static void lay_out_by_depth(const Machine *machine, const WavePlan *plan, const Side *side,
+                             int64_t padding_bytes, WaveOperand *operand) {
+    const int64_t row_bytes = memory_row_bytes(side);
+    const int64_t pitch_bytes = row_bytes + padding_bytes;
+    const int64_t load_bytes = operand->loads.lane_bytes;
+    const int64_t write_bytes = min64(load_bytes, widest_dividing(pitch_bytes));
+    const int64_t run = (int64_t)plan->multiply.m * plan->multiply.blocks;
+    const int64_t read_bytes =
+        widest_dividing(ceil_div(plan->slice_depth * run, WAVE_LANES) * side->element_bytes);
+    operand->writes =
+        lds_accesses(machine, load_bytes, write_bytes, row_bytes / load_bytes, load_bytes, pitch_bytes);
+    operand->reads =
+        lds_accesses(machine, fragment_bytes(plan, side), read_bytes, run, pitch_bytes, read_bytes);
+    operand->packs = 0;
+}
+
+static int64_t bank_passes(const WavePlan *plan, const WaveOperand *operand) {
+    return (int64_t)operand->loads.count * operand->writes.count * operand->writes.passes +
+           (int64_t)plan->slices * operand->reads.count * operand->reads.passes;
+}
+
+/* ---- The plan ---- */
+
+static int slice_depth(const WavePlan *plan, const GpuBlock *block, int64_t own_depth) {
+    const WaveMultiply *multiply = &plan->multiply;
+    if (!plan->on_matrix_units)
+        return multiply->k;
+    /* One wide read feeds several instructions, as long as that leaves slices to overlap. */
+    const int64_t lane_bytes = ceil_div((int64_t)multiply->m * multiply->k * multiply->blocks, WAVE_LANES) *
+                               dtype_bytes((Dtype)block->dtype);
+    const int64_t deep = multiply->k * ceil_div(MATRIX_READ_BYTES, lane_bytes);
+    return own_depth % deep == 0 && own_depth > deep ? (int)deep : multiply->k;
+}
+
+WavePlan wave_plan_outline(const Machine *machine, const GpuBlock *block) {
+    WavePlan plan = {.on_matrix_units = block->kernel != GPU_SIMT,
+                     .wavefronts = (int)block->warps,
+                     .prefetch = (int)block->prefetch,
+                     .one_buffer = block->stages == 1,
+                     .accumulator_registers = (int)gpu_accumulator_registers(machine, block)};
+    plan.multiply = (WaveMultiply){1, 1, 1, 1, CU_TURN_CYCLES};
+    wave_multiply(machine, block, &plan.multiply);
+    const WaveMultiply *multiply = &plan.multiply;
+    const int64_t own_depth = ceil_div(block->tile_k, gpu_k_groups(machine, block));
+    plan.slice_depth = slice_depth(&plan, block, own_depth);
+    plan.slices = (int)ceil_div(own_depth, plan.slice_depth);
+    const int64_t outputs =
+        plan.on_matrix_units ? block->warp_m * block->warp_n : block->thread_m * block->thread_n * WAVE_LANES;
+    plan.multiplies = (int)ceil_div(outputs, (int64_t)multiply->m * multiply->n * multiply->blocks) *
+                      (plan.slice_depth / multiply->k);
+    plan.fragment_sets = (int)min64(plan.slices, plan.one_buffer && plan.prefetch ? 3 : 2);
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
+        const Side side = side_of(block, operand);
+        plan.operands[operand].loads = plan_loads(machine, &side, plan.wavefronts);
+        plan.operands[operand].fragment_registers =
+            (int)ceil_div(fragment_bytes(&plan, &side), WAVE_REGISTER_BYTES);
+    }
+    return plan;
+}
+
+WavePlan wave_plan(const Machine *machine, const GpuBlock *block) {
+    WavePlan plan = wave_plan_outline(machine, block);
+    for (int i = OPERAND_A; i <= OPERAND_B; i++) {
+        const Side side = side_of(block, i);
+        const int64_t padding_bytes = side.k_contiguous && has_padding(block) ? row_padding_bytes(block) : 0;
+        WaveOperand *operand = &plan.operands[i];
+        lay_out_by_rows(machine, &plan, &side, padding_bytes, operand);
+        if (!plan.on_matrix_units || !side.k_contiguous)
+            continue;
+        WaveOperand by_depth = *operand;
+        lay_out_by_depth(machine, &plan, &side, padding_bytes, &by_depth);
+        if (bank_passes(&plan, &by_depth) <= bank_passes(&plan, operand))
+            *operand = by_depth;
+    }
+    return plan;
+}
+
+int wave_access_registers(WaveAccesses accesses) {
+    return accesses.count * (int)ceil_div(accesses.lane_bytes, WAVE_REGISTER_BYTES);
+}
+
+int wave_plan_registers(const WavePlan *plan) {
+    int registers = plan->accumulator_registers + ADDRESS_REGISTERS;
+    for (int i = OPERAND_A; i <= OPERAND_B; i++) {
+        const WaveOperand *operand = &plan->operands[i];
+        registers += plan->fragment_sets * operand->fragment_registers;
+        registers += (int)max64(1, plan->prefetch - 1) * wave_access_registers(operand->loads);
+    }
+    return registers;
+}

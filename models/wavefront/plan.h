@@ -1,0 +1,58 @@
+/* What one wavefront must do in a K step, as counts: the input of the main loop's generator.
+ *
+ * A K step is cut into slices. For each, the wavefront reads a fragment of A and one of B from LDS, and
+ * multiplies them into all its sums. */
+#ifndef MODELS_WAVEFRONT_PLAN_H
+#define MODELS_WAVEFRONT_PLAN_H
+
+#include "models/gpu/gpu.h"
+
+/* The block's multiplying instruction on this machine. */
+typedef struct {
+    int m, n, k;
+    int blocks; /* separate products of that shape in one instruction */
+    int cycles; /* on a SIMD */
+} WaveMultiply;
+
+/* False if the machine lacks it. Reads only the block's instruction and type. */
+bool wave_multiply(const Machine *machine, const GpuBlock *block, WaveMultiply *multiply);
+
+typedef struct {
+    int count, lane_bytes;
+    int passes; /* of each, through L1 or the LDS banks */
+} WaveAccesses;
+
+/* The way of A or B from memory, through registers and LDS, to the multiplier. */
+typedef struct {
+    WaveAccesses loads;  /* of a K step */
+    WaveAccesses writes; /* for each load */
+    WaveAccesses reads;  /* of a slice */
+    int packs;           /* of a slice: they join elements that were read one by one */
+    int fragment_registers;
+} WaveOperand;
+
+typedef struct {
+    WaveMultiply multiply;
+    bool on_matrix_units;
+    int wavefronts;
+    int slices, slice_depth;
+    int multiplies; /* of a slice */
+    int prefetch;
+    bool one_buffer; /* in LDS, so it must have been read out before it is written again */
+    int fragment_sets, accumulator_registers;
+    WaveOperand operands[2];
+} WavePlan;
+
+/* The block must be legal. The outline is the cheap part: of the operands, it leaves out the writes, reads
+ * and packs, which depend on the layout in LDS. */
+WavePlan wave_plan_outline(const Machine *machine, const GpuBlock *block);
+WavePlan wave_plan(const Machine *machine, const GpuBlock *block);
+
+/* Of one lane. */
+int wave_access_registers(WaveAccesses accesses);
+int wave_plan_registers(const WavePlan *plan);
+
+/* The LDS that the block needs when its rows are padded against bank conflicts. */
+int64_t wave_lds_bytes(const GpuBlock *block);
+
+#endif

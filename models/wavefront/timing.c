@@ -1,0 +1,154 @@
+/* The main loop is generated and run on the CU twice: for one workgroup alone, and for as many as are
+ * resident. Set-up and the epilogue are straight code that runs once, so they are counted and not run. */
+#include "models/wavefront/timing.h"
+
+#include "base/arith.h"
+#include "models/wavefront/cu.h"
+#include "models/wavefront/generate.h"
+#include "models/wavefront/keys.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    CuRun alone;
+    int sharers;        /* workgroups that were run together */
+    double step_cycles; /* of the CU, when they are */
+    double unit_cycles[CU_UNIT_COUNT];
+} LoopTiming;
+
+static CuTiming cu_timing(const Machine *machine, const WavePlan *plan) {
+    return (CuTiming){
+        .multiply_cycles = plan->multiply.cycles,
+        .matrix_issue_cycles =
+            (int)min64(machine_whole(machine, WAVEFRONT_MATRIX_ISSUE_CYCLES), plan->multiply.cycles),
+        .lds_port_bytes = (int)machine_whole(machine, WAVEFRONT_LDS_PORT_BYTES),
+        .lds_latency_cycles = (int)lround(machine->value[WAVEFRONT_LDS_LATENCY_CYCLES]),
+        .barrier_cycles = (int)lround(machine->value[WAVEFRONT_BARRIER_CYCLES]),
+        .branch_cycles = (int)lround(machine->value[WAVEFRONT_BRANCH_CYCLES]),
+    };
+}
+
+/* Of one wavefront's K step. */
+static double multiplying_cycles(const WavePlan *plan) {
+    return (double)plan->slices * plan->multiplies * plan->multiply.cycles;
+}
+
+static double busiest_simd_wavefronts(const WavePlan *plan) {
+    return (double)ceil_div(plan->wavefronts, CU_SIMDS);
+}
+
+static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const WaveLoop *loop,
+                            int resident) {
+    const CuTiming cu = cu_timing(machine, plan);
+    LoopTiming timing = {cu_run(loop, &cu, 1, plan->wavefronts, 0)};
+    timing.alone.step_cycles =
+        fmax(timing.alone.step_cycles, multiplying_cycles(plan) * busiest_simd_wavefronts(plan));
+    /* More than four wavefronts a SIMD hide nothing more. */
+    timing.sharers = (int)clamp64(resident, 1, CU_MOST_WAVEFRONTS / plan->wavefronts);
+    timing.step_cycles = timing.alone.step_cycles;
+    if (timing.sharers > 1) {
+        const int64_t stagger_cycles = (int64_t)timing.alone.step_cycles / timing.sharers;
+        const CuRun shared = cu_run(loop, &cu, timing.sharers, plan->wavefronts, stagger_cycles);
+        timing.step_cycles = fmin(timing.step_cycles, shared.step_cycles);
+    }
+    /* A few iterations can run ahead of the steady state, which no unit's load allows for long. */
+    cu_unit_loads(loop, &cu, timing.unit_cycles);
+    for (int unit = 0; unit < CU_UNIT_COUNT; unit++) {
+        timing.unit_cycles[unit] *= plan->wavefronts;
+        timing.step_cycles = fmax(timing.step_cycles, timing.unit_cycles[unit]);
+    }
+    timing.alone.step_cycles = fmax(timing.alone.step_cycles, timing.step_cycles);
+    return timing;
+}
+
+static GpuTiming phases(const Machine *machine, const GpuBlock *block, const WavePlan *plan,
+                        double alone_cycles, double shared_cycles) {
+    const double outputs = plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
+    const double clearing_cycles = (double)plan->accumulator_registers * CU_TURN_CYCLES;
+    const double output_cycles = outputs * machine->value[WAVEFRONT_OUTPUT_CYCLES];
+    const double stash_cycles = alone_cycles * wave_share_without_loads(plan);
+    return (GpuTiming){
+        .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
+        .stash_cycles = stash_cycles,
+        .multiply_cycles = alone_cycles - stash_cycles,
+        .step_unit_cycles = shared_cycles,
+        .epilogue_cycles = output_cycles * busiest_simd_wavefronts(plan),
+        /* The epilogue runs on the vector ALUs, beside other workgroups' matrix instructions. */
+        .epilogue_unit_cycles = plan->on_matrix_units ? 0 : output_cycles * plan->wavefronts / CU_SIMDS,
+    };
+}
+
+bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing) {
+    const WavePlan plan = wave_plan(machine, block);
+    WaveLoop loop = wave_generate(&plan);
+    const bool generated = !loop.failed;
+    if (generated) {
+        const LoopTiming times = time_loop(machine, &plan, &loop, resident);
+        *timing = phases(machine, block, &plan, times.alone.step_cycles, times.step_cycles);
+    }
+    wave_loop_free(&loop);
+    return generated;
+}
+
+void wavefront_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing) {
+    const WavePlan plan = wave_plan_outline(machine, block);
+    /* No layout reads a fragment in fewer passes than one that fills all the banks. */
+    const double fragment_words = (double)(plan.operands[OPERAND_A].fragment_registers +
+                                           plan.operands[OPERAND_B].fragment_registers - 2) *
+                                  WAVE_LANES;
+    const double bank_cycles =
+        fragment_words * plan.slices * plan.wavefronts / machine->value[WAVEFRONT_LDS_BANKS];
+    const double cycles = multiplying_cycles(&plan);
+    *timing = phases(machine, block, &plan, fmax(cycles * busiest_simd_wavefronts(&plan), bank_cycles),
+                     fmax(cycles * plan.wavefronts / CU_SIMDS, bank_cycles));
+}
+
+/* ---- Listing ---- */
+
+static void name_multiply(const GpuBlock *block, const WavePlan *plan, WaveLoop *loop) {
+    static const char *const types[] = {[DTYPE_FP64] = "f64", [DTYPE_FP32] = "f32",  [DTYPE_TF32] = "xf32",
+                                        [DTYPE_FP16] = "f16", [DTYPE_BF16] = "bf16", [DTYPE_INT8] = "i8"};
+    const WaveMultiply *shape = &plan->multiply;
+    const char *in = types[block->dtype];
+    const char *out = block->dtype == DTYPE_FP64 ? "f64" : block->dtype == DTYPE_INT8 ? "i32" : "f32";
+    char *name = loop->multiply;
+    if (plan->on_matrix_units)
+        snprintf(name, WAVE_MNEMONIC_BYTES, "v_mfma_%s_%dx%dx%d%s", out, shape->m, shape->n, shape->k, in);
+    else if (shape->k > 1 && block->dtype > DTYPE_TF32)
+        snprintf(name, WAVE_MNEMONIC_BYTES, "v_dot%d_%s_%s", shape->k, out, in);
+    else
+        snprintf(name, WAVE_MNEMONIC_BYTES, "v_%sfma_%s", shape->k > 1 ? "pk_" : "", in);
+}
+
+static void describe_times(const LoopTiming *times, Text *listing) {
+    static const char *const states[] = {"waiting for loads (vmcnt)", "waiting for LDS (lgkmcnt)",
+                                         "at barriers", "multiplying", "issuing the rest"};
+    static const char *const units[] = {"vector ALUs", "matrix units", "scalar unit",
+                                        "LDS banks",   "LDS ports",    "L1"};
+    text_printf(listing,
+                "\nA K step of a workgroup alone takes %.0f cycles. Its first wavefront spends them:\n",
+                times->alone.step_cycles);
+    for (int state = 0; state < CU_STATE_COUNT; state++)
+        text_printf(listing, "  %-26s %8.0f\n", states[state], times->alone.state_cycles[state]);
+    text_printf(listing, "\nWith %d on the CU, a K step ends every %.0f cycles. The units are busy for:\n",
+                times->sharers, times->step_cycles);
+    for (int unit = 0; unit < CU_UNIT_COUNT; unit++)
+        text_printf(listing, "  %-26s %8.0f  %3.0f%%\n", units[unit], times->unit_cycles[unit],
+                    100 * times->unit_cycles[unit] / times->step_cycles);
+}
+
+void wavefront_describe(const Machine *machine, const GpuBlock *block, int resident, Text *listing) {
+    const WavePlan plan = wave_plan(machine, block);
+    WaveLoop loop = wave_generate(&plan);
+    listing->failed |= loop.failed;
+    if (!loop.failed) {
+        name_multiply(block, &plan, &loop);
+        text_printf(listing, "Main loop of each of %d wavefronts: a K step, in %d slices %d deep.\n",
+                    plan.wavefronts, plan.slices, plan.slice_depth);
+        wave_loop_print(&loop, listing);
+        const LoopTiming times = time_loop(machine, &plan, &loop, resident);
+        describe_times(&times, listing);
+    }
+    wave_loop_free(&loop);
+}
