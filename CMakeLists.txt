@@ -34,6 +34,15 @@ target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::T
 add_subdirectory(sim/helper)
 add_dependencies(core tilesim-simgrid)
 
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "/cli/main.c$")
+add_library(commands STATIC ${cli_sources})
+target_link_libraries(commands PUBLIC core)
+add_executable(tilesim EXCLUDE_FROM_ALL cli/main.c)
+target_compile_definitions(tilesim PRIVATE TILESIM_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(tilesim PRIVATE commands)
+install(TARGETS tilesim)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -12,6 +12,10 @@ static const Family *const families[] = {
     NULL,
 };
 
+const Family *family_at(int index) {
+    return families[index];
+}
+
 const Family *family_find(const char *name, Error *error) {
     const char *names[COUNT_OF(families)] = {0};
     int count = 0;

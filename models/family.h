@@ -103,6 +103,8 @@ struct Family {
     bool (*edges)(const Job *job, const Schedule *schedule, Text *description, Schedule *padded);
 };
 
+/* Each family, then NULL. */
+const Family *family_at(int index);
 /* NULL, with the known names, if there is none. */
 const Family *family_find(const char *name, Error *error);
 

@@ -1,0 +1,25 @@
+#include "cli/cli.h"
+
+extern const Command machines_command;
+extern const Command run_command;
+extern const Command trace_command;
+extern const Command replay_command;
+extern const Command kernel_command;
+extern const Command validate_command;
+
+/* In the order in which help lists them. */
+// clang-format off
+static const Command *const commands[] = {
+    &machines_command,
+    &run_command,
+    &trace_command,
+    &replay_command,
+    &kernel_command,
+    &validate_command,
+    NULL,
+};
+// clang-format on
+
+const Command *command_at(int index) {
+    return commands[index];
+}
