@@ -86,6 +86,50 @@ TEST(a_deadline_comes_first_and_takes_what_ends_on_it) {
     engine->destroy(engine);
 }
 
+enum { RANDOM_LINKS = 6, RANDOM_ROUTES = 7, RANDOM_FLOWS = 120 };
+
+/* Flows start at set times, whatever has ended, so that one late cycle does not change all that follows. */
+static void play_random_flows(Engine *engine, uint64_t seed, int64_t end_cycles[RANDOM_FLOWS]) {
+    int64_t next_cycles = 0;
+    Ended ended = {0};
+    for (int started = 0, finished = 0; finished < RANDOM_FLOWS; finished += ended.count) {
+        for (; started < RANDOM_FLOWS && next_cycles == ended.now_cycles; started++) {
+            const int route = (int)random_below(&seed, RANDOM_ROUTES);
+            const int64_t bytes = 1 + random_below(&seed, 4000);
+            engine->start(engine, started, route, bytes, 1 + (int)random_below(&seed, 5));
+            next_cycles += random_below(&seed, 3) * random_below(&seed, 200);
+        }
+        Error error;
+        assert_ok(engine->advance(engine, started < RANDOM_FLOWS ? next_cycles : INT64_MAX, &ended, &error),
+                  error);
+        for (int i = 0; i < ended.count; i++)
+            end_cycles[ended.flows[i]] = ended.now_cycles;
+    }
+    engine->destroy(engine);
+}
+
+TEST(every_flow_ends_on_the_same_cycle_in_both_engines_on_random_networks) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        uint64_t random = seed;
+        double rates[RANDOM_LINKS];
+        Route routes[RANDOM_ROUTES];
+        for (int link = 0; link < RANDOM_LINKS; link++)
+            rates[link] = 8 + (double)random_below(&random, 1000) / 7;
+        for (int route = 0; route < RANDOM_ROUTES; route++) {
+            routes[route].link_count = 1 + (int)random_below(&random, ROUTE_MOST_LINKS);
+            const int first = (int)random_below(&random, RANDOM_LINKS), apart = 1 + route % 2;
+            for (int i = 0; i < ROUTE_MOST_LINKS; i++)
+                routes[route].links[i] = (first + i * apart) % RANDOM_LINKS;
+        }
+        const Network network = {RANDOM_LINKS, RANDOM_ROUTES, rates, routes, RANDOM_FLOWS};
+        int64_t reference[RANDOM_FLOWS] = {0}, native[RANDOM_FLOWS] = {0};
+        play_random_flows(create(&network), random, reference);
+        play_random_flows(native_engine_create(&network, NULL), random, native);
+        for (int flow = 0; flow < RANDOM_FLOWS; flow++)
+            assert_int_equal(native[flow], reference[flow]);
+    }
+}
+
 static void run_alone(void *context, int64_t index) {
     Engine *engine = simgrid_engine_create(&two_links, NULL);
     Ended ended = {0};
@@ -158,6 +202,7 @@ int main(void) {
         cmocka_unit_test(two_bottlenecks_are_shared_max_min),
         cmocka_unit_test(a_share_is_given_up_between_cycles),
         cmocka_unit_test(a_deadline_comes_first_and_takes_what_ends_on_it),
+        cmocka_unit_test(every_flow_ends_on_the_same_cycle_in_both_engines_on_random_networks),
         cmocka_unit_test(threads_have_a_helper_each),
         cmocka_unit_test(the_helper_is_out_of_reach_of_ctrl_c_and_its_death_is_an_error),
         cmocka_unit_test(a_missing_helper_is_an_error),
