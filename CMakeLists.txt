@@ -24,7 +24,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/sim/helper/")
+list(FILTER core_sources EXCLUDE REGEX "/sim/helper/|/studies/mpi/")
 add_library(core STATIC ${core_sources})
 include(cmake/embed.cmake)
 embed_files(core embedded_machines models/machines/*.yaml)
@@ -32,6 +32,7 @@ target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
 
 add_subdirectory(sim/helper)
+add_subdirectory(studies/mpi)
 add_dependencies(core tilesim-simgrid)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

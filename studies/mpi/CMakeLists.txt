@@ -1,0 +1,15 @@
+option(TILESIM_MPI "Build the module that spreads a sweep over MPI ranks, if MPI is installed" ON)
+if(TILESIM_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT TILESIM_MPI OR NOT MPI_C_FOUND)
+  message(STATUS "Sweeps will not use MPI")
+  return()
+endif()
+
+add_library(tilesim-mpi MODULE transport.c)
+target_include_directories(tilesim-mpi PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tilesim-mpi PRIVATE MPI::MPI_C)
+set_target_properties(tilesim-mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON
+                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tilesim)
+install(TARGETS tilesim-mpi DESTINATION libexec/tilesim COMPONENT mpi)
