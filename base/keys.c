@@ -3,7 +3,6 @@
 #include "base/arith.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,16 +120,6 @@ const char *key_format(const Key *key, double value, char text[KEY_TEXT_BYTES]) 
     return text;
 }
 
-static char *trim(char *text) {
-    while (isspace((unsigned char)*text))
-        text++;
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    text[length] = '\0';
-    return text;
-}
-
 static bool visit_pair(char *pair, PairVisitor visit, void *context, Error *error) {
     if (!*pair)
         return true;
@@ -141,7 +130,7 @@ static bool visit_pair(char *pair, PairVisitor visit, void *context, Error *erro
         return error_set(error, ERROR_INPUT, "expected KEY=VALUE, not '%s'", shown);
     }
     *equals = '\0';
-    return visit(context, trim(pair), trim(equals + 1), error);
+    return visit(context, text_trim(pair), text_trim(equals + 1), error);
 }
 
 bool keys_each_pair(const char *text, PairVisitor visit, void *context, Error *error) {
@@ -151,7 +140,7 @@ bool keys_each_pair(const char *text, PairVisitor visit, void *context, Error *e
     bool ok = true;
     char *rest = NULL;
     for (char *pair = strtok_r(copy, ",", &rest); pair && ok; pair = strtok_r(NULL, ",", &rest))
-        ok = visit_pair(trim(pair), visit, context, error);
+        ok = visit_pair(text_trim(pair), visit, context, error);
     free(copy);
     return ok;
 }

@@ -115,3 +115,20 @@ bool text_unknown_name(Error *error, const char *what, const char *name, const c
     text_free(&list);
     return false;
 }
+
+char *text_split(char *text, char mark) {
+    char *rest = text ? strchr(text, mark) : NULL;
+    if (rest)
+        *rest++ = '\0';
+    return rest;
+}
+
+char *text_trim(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}

@@ -22,6 +22,11 @@ void text_free(Text *text);
 /* Copies as much as fits, without cutting a UTF-8 character in two. */
 void text_copy(char *to, size_t size, const char *from);
 
+/* Both cut `text` in place. The first ends it at `mark` and returns what followed; NULL if either is missing.
+ */
+char *text_split(char *text, char mark);
+char *text_trim(char *text);
+
 /* Fails with "unknown WHAT 'NAME'", the nearest of `names` if one is close, and the list if it is short. */
 bool text_unknown_name(Error *error, const char *what, const char *name, const char *const *names, int count);
 

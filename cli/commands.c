@@ -6,6 +6,7 @@ extern const Command trace_command;
 extern const Command replay_command;
 extern const Command kernel_command;
 extern const Command validate_command;
+extern const Command calibrate_command;
 
 /* In the order in which help lists them. */
 // clang-format off
@@ -16,6 +17,7 @@ static const Command *const commands[] = {
     &replay_command,
     &kernel_command,
     &validate_command,
+    &calibrate_command,
     NULL,
 };
 // clang-format on
