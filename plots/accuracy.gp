@@ -1,0 +1,29 @@
+# Predicted against measured, and the spread of the error.
+set multiplot
+top = 48 + 18 * series_count
+eval margins(80, width - 500, 56, top)
+set logscale xy
+set xrange [low : high]
+set yrange [low : high]
+set format xy low < 1 ? '%g' : '%.0s %c'
+if (high < 20 * low) { unset logscale; set format xy high < 1e4 ? '%g' : '%.1s %c' }
+set grid xtics ytics linestyle 100
+set xlabel measured_label
+set ylabel predicted_label
+set key at screen 0, screen 1 - 36 / height top left
+plot x with lines linecolor rgb '#777777' notitle, \
+     for [i = 1 : series_count] $cases using ($1 == i ? $2 : NaN):3 with points pointtype mark[i] \
+         pointsize (cases > 300 ? 0.4 : 0.8) linecolor rgb colour[i] title series[i]
+
+unset label 1
+unset key
+unset logscale
+eval margins(590, 30, 56, top)
+set xrange [0 : error_high]
+set yrange [0 : 100]
+set format xy '%g'
+set xlabel 'absolute error (%)'
+set ylabel 'cases within that error (%)'
+plot for [i = 1 : series_count] $spread using ($1 == i ? $2 : NaN):3 with steps linewidth 2 \
+         linecolor rgb colour[i]
+unset multiplot

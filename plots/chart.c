@@ -1,0 +1,111 @@
+#include "plots/chart.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { STRING_MOST_COLUMNS = 110 };
+
+/* The bytes of `text` that fit in `most` columns. From U+3000 on, characters are taken as double width. */
+static size_t fit(const char *text, int most, int *columns) {
+    size_t length = 0;
+    for (*columns = 0; text[length]; length++) {
+        const unsigned char byte = (unsigned char)text[length];
+        const int width = (byte & 0xC0U) == 0x80U ? 0 : byte >= 0xE3 ? 2 : 1;
+        if (*columns + width > most)
+            break;
+        *columns += width;
+    }
+    return length;
+}
+
+/* gnuplot runs `commands` and expands @macros even between double quotes, but only before it reads octal
+ * escapes. Its SVG driver passes "&#x" and "]]>" through as markup, so a zero-width space parts those. */
+static void append_quoted(Text *to, const char *text, int most_columns) {
+    int columns = 0;
+    const size_t length = fit(text, most_columns, &columns);
+    text_append(to, "\"", 1);
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("\"\\`@", text[i]))
+            text_printf(to, "\\%03o", (unsigned)text[i]);
+        else
+            text_append(to, (unsigned char)text[i] < ' ' || text[i] == 0x7F ? " " : &text[i], 1);
+        if (strncmp(&text[i], "&#", 2) == 0 || strncmp(&text[i], "]]>", 3) == 0)
+            text_printf(to, "\u200b");
+    }
+    text_printf(to, "%s\"", text[length] ? "…" : "");
+}
+
+void chart_end_table(Chart *chart) {
+    if (chart->in_table)
+        text_printf(&chart->text, "END\n");
+    chart->in_table = false;
+}
+
+void chart_number(Chart *chart, const char *name, double value) {
+    chart_end_table(chart);
+    /* The point keeps gnuplot from dividing as integers. */
+    text_printf(&chart->text, value == floor(value) && fabs(value) < 1e15 ? "%s = %.1f\n" : "%s = %.9g\n",
+                name, isfinite(value) ? value : 0);
+}
+
+void chart_string(Chart *chart, const char *name, const char *value) {
+    chart_end_table(chart);
+    text_printf(&chart->text, "%s = ", name);
+    append_quoted(&chart->text, value, STRING_MOST_COLUMNS);
+    text_printf(&chart->text, "\n");
+}
+
+void chart_strings(Chart *chart, const char *name, const json_t *values) {
+    chart_end_table(chart);
+    const size_t count = json_array_size(values);
+    text_printf(&chart->text, "%s_count = %zu\narray %s[%zu]\n", name, count, name, count ? count : 1);
+    for (size_t i = 0; i < count; i++) {
+        text_printf(&chart->text, "%s[%zu] = ", name, i + 1);
+        append_quoted(&chart->text, text_at(values, i), LABEL_MOST_COLUMNS + LABEL_MOST_COLUMNS / 2);
+        text_printf(&chart->text, "\n");
+    }
+}
+
+void chart_table(Chart *chart, const char *name, const char *headings) {
+    chart_end_table(chart);
+    text_printf(&chart->text, "$%s << END\n# %s\n", name, headings);
+    chart->in_table = true;
+}
+
+void chart_row(Chart *chart, const char *types, ...) {
+    va_list cells;
+    va_start(cells, types);
+    for (; *types; types++) {
+        if (*types == 'd')
+            text_printf(&chart->text, "%.9g", va_arg(cells, double));
+        else if (*types == 'i')
+            text_printf(&chart->text, "%d", va_arg(cells, int));
+        else
+            append_quoted(&chart->text, va_arg(cells, const char *), LABEL_MOST_COLUMNS);
+        text_append(&chart->text, types[1] ? "\t" : "\n", 1);
+    }
+    va_end(cells);
+}
+
+int label_width_px(const char *text) {
+    int columns = 0;
+    fit(text, LABEL_MOST_COLUMNS, &columns);
+    return (columns + 1) * CHART_COLUMN_PX;
+}
+
+const char *label_amount(double value, char text[LABEL_BYTES]) {
+    static const char *const prefixes[] = {"", " k", " M", " G"};
+    int prefix = 0;
+    if (fabs(value) >= 1e4 && fabs(value) < 1e12)
+        prefix = (int)(log10(fabs(value)) / 3);
+    snprintf(text, LABEL_BYTES, "%.4g%s", value / pow(1000, prefix), prefixes[min64(prefix, 3)]);
+    return text;
+}
+
+const char *label_of_layer(const json_t *layer) {
+    return *text_of(layer, "name") ? text_of(layer, "name") : text_of(layer, "problem");
+}

@@ -1,0 +1,54 @@
+/* The data half of a gnuplot script: the variables and tables that plots/NAME.gp draws. This is the only
+ * way by which text reaches gnuplot, and it arrives as a string that nothing expands. Private to plots/. */
+#ifndef PLOTS_CHART_H
+#define PLOTS_CHART_H
+
+#include "plots/findings.h"
+#include "plots/plot.h"
+
+enum {
+    CHART_WIDTH_PX = 960,
+    CHART_COLUMN_PX = 7, /* a generous width for a letter; Chinese ones take two */
+    CHART_ROW_PX = 24,
+    LABEL_MOST_COLUMNS = 40,
+    LABEL_BYTES = 4 * LABEL_MOST_COLUMNS + 4,
+    CHART_MOST_SERIES = 8,
+};
+
+struct Chart {
+    Text text;
+    int height_px;
+    bool in_table;
+};
+
+void chart_number(Chart *chart, const char *name, double value);
+void chart_string(Chart *chart, const char *name, const char *value);
+/* An array of strings, counted from 1, and NAME_count. */
+void chart_strings(Chart *chart, const char *name, const json_t *values);
+/* Starts the data block $NAME. */
+void chart_table(Chart *chart, const char *name, const char *headings);
+/* A letter for each cell: 'd' takes a double, 'i' an int, 's' a label. */
+void chart_row(Chart *chart, const char *types, ...);
+void chart_end_table(Chart *chart);
+
+/* The room that a label takes once it has been cut to LABEL_MOST_COLUMNS. */
+int label_width_px(const char *text);
+/* Four significant digits, with k, M or G. Returns `text`. */
+const char *label_amount(double value, char text[LABEL_BYTES]);
+/* Its own name or, failing that, its problem. */
+const char *label_of_layer(const json_t *layer);
+
+/* The `prepare` of each kind. */
+void chart_timeline(const json_t *findings, Chart *chart);
+void chart_breakdown(const json_t *findings, Chart *chart);
+void chart_roofline(const json_t *findings, Chart *chart);
+void chart_accuracy(const json_t *findings, Chart *chart);
+void chart_search(const json_t *findings, Chart *chart);
+void chart_curves(const json_t *findings, Chart *chart);
+void chart_heatmap(const json_t *findings, Chart *chart);
+void chart_bars(const json_t *findings, Chart *chart);
+
+/* An embedded script or style sheet, by its name without the extension. */
+const char *plot_asset(const char *name);
+
+#endif

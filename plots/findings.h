@@ -1,0 +1,40 @@
+/* What a command found: the one JSON object from which every picture is made. All its members
+ * but the title are optional, and they decide which plots there are:
+ *
+ *   title       text
+ *   machine     {description, validation, keys: [[name, value, unit, origin, source]]}
+ *   figures     [[label, text]]
+ *   notes       [text]
+ *   causes      [name], in a fixed order that gives each its colour
+ *   layers      [{name, count, status, problem, schedule, dtype, cycles, time_us, gflops, peak_fraction,
+ *                 bottleneck, flops_per_byte, peak_gflops, peak_gb_per_s, breakdown: [cycles of each
+ * cause]}], where one that failed has nothing after its status timeline    {clock_mhz, cycles, most_spans,
+ * truncated, tracks: [name], spans: [["busy" | "stall" | "copy" | "skipped", track, name, start_cycles,
+ * end_cycles]]} search      {raw, simulated, estimated, stages: [[name, removed]], steps: [[simulated,
+ * time_us]], top: [[schedule, time_us]]} comparison  {measured_label, predicted_label, points: [[series,
+ * measured, predicted]]} sweep       {keys: [label], y_label, points: [[[value of each key, as text], y or
+ * null]]} bars        {label, rows: [[name, value]]} */
+#ifndef PLOTS_FINDINGS_H
+#define PLOTS_FINDINGS_H
+
+#include <jansson.h>
+
+/* The members of a span in the findings. */
+enum { SPAN_KIND, SPAN_TRACK, SPAN_NAME, SPAN_START, SPAN_END };
+
+/* Members of the findings: "" and 0 where there is none. */
+const char *text_of(const json_t *object, const char *key);
+double number_of(const json_t *object, const char *key);
+const char *text_at(const json_t *array, size_t index);
+double number_at(const json_t *array, size_t index);
+
+/* The position of a string in an array, or -1. */
+int index_of(const json_t *strings, const char *text);
+/* The same, but a new string is added while there are fewer than `most`. */
+int index_or_add(json_t *strings, const char *text, size_t most);
+
+/* The layers that have a result, those that take longest in all first. The caller releases the array. */
+json_t *layers_by_time(const json_t *findings);
+double layer_total_us(const json_t *layer);
+
+#endif

@@ -1,0 +1,182 @@
+/* One HTML page with the figures, the plots, the schedules and what they rest on. It loads nothing and
+ * holds no script, and its content policy forbids both. */
+#include "plots/chart.h"
+
+#include <string.h>
+
+enum { MOST_TABLE_ROWS = 2000 };
+
+/* A break may follow each comma, since schedules are long and have no spaces. */
+static void append_escaped(Text *html, const char *text, bool may_break) {
+    for (; *text; text++) {
+        const char *entity = *text == '<'   ? "&lt;"
+                             : *text == '>' ? "&gt;"
+                             : *text == '&' ? "&amp;"
+                             : *text == '"' ? "&quot;"
+                                            : NULL;
+        text_append(html, entity ? entity : text, entity ? strlen(entity) : 1);
+        if (may_break && *text == ',')
+            text_printf(html, "<wbr>");
+    }
+}
+
+/* `opening` is a tag's name and then any attributes. */
+static void append_element(Text *html, const char *opening, const char *text) {
+    text_printf(html, "<%s>", opening);
+    append_escaped(html, text, false);
+    text_printf(html, "</%.*s>", (int)strcspn(opening, " "), opening);
+}
+
+static void append_figures(const json_t *figures, Text *html) {
+    text_printf(html, "<dl>\n");
+    for (size_t i = 0; i < json_array_size(figures); i++) {
+        text_printf(html, "<div>");
+        append_element(html, "dt", text_at(json_array_get(figures, i), 0));
+        append_element(html, "dd", text_at(json_array_get(figures, i), 1));
+        text_printf(html, "</div>\n");
+    }
+    text_printf(html, "</dl>\n");
+}
+
+static bool append_plot(const PlotKind *kind, const json_t *findings, Text *html, Error *error) {
+    Text script = {0};
+    Text image = {0};
+    const bool ok =
+        plot_script(kind, findings, PLOT_SVG, &script, error) && plot_draw(&script, &image, error);
+    const char *svg = strstr(text_string(&image), "<svg");
+    if (ok && svg) {
+        text_printf(html, "<figure>\n%s", svg);
+        append_element(html, "figcaption", kind->caption);
+        text_printf(html, "</figure>\n");
+    }
+    text_free(&script);
+    text_free(&image);
+    return ok;
+}
+
+static bool append_plots(const json_t *findings, Text *html, Error *error) {
+    /* The page has the title already, so each plot is headed by its own. */
+    json_t *retitled = json_copy((json_t *)findings);
+    bool ok = retitled || error_out_of_memory(error);
+    for (int i = 0; plot_kind(i) && ok; i++) {
+        json_object_set_new(retitled, "title", json_string(plot_kind(i)->heading));
+        ok = !plot_kind(i)->applies(findings) || append_plot(plot_kind(i), retitled, html, error);
+    }
+    json_decref(retitled);
+    if (!ok)
+        append_element(html, "p class=aside", error ? error->message : "The plots could not be drawn.");
+    return ok;
+}
+
+static void append_layer(const json_t *layer, Text *html) {
+    text_printf(html, "<tr>");
+    append_element(html, "td", text_of(layer, "name"));
+    text_printf(html, "<td class=number>%.0f</td>", number_of(layer, "count"));
+    if (!json_object_get(layer, "cycles")) {
+        append_element(html, "td colspan=5", text_of(layer, "status"));
+        text_printf(html, "</tr>\n");
+        return;
+    }
+    text_printf(html, "<td>");
+    append_escaped(html, text_of(layer, "problem"), true);
+    text_printf(html, "<br><code class=aside>");
+    append_escaped(html, text_of(layer, "schedule"), true);
+    text_printf(
+        html, "</code></td><td class=number>%.2f</td><td class=number>%.1f</td><td class=number>%.1f%%</td>",
+        number_of(layer, "time_us"), number_of(layer, "gflops"), 100 * number_of(layer, "peak_fraction"));
+    append_element(html, "td class=word", text_of(layer, "bottleneck"));
+    text_printf(html, "</tr>\n");
+}
+
+static void append_layers(const json_t *layers, Text *html) {
+    const size_t count = json_array_size(layers);
+    const json_t *first = json_array_get(layers, 0);
+    if (count == 1 && *text_of(first, "schedule")) {
+        text_printf(html, "<h2>Schedule</h2>\n");
+        append_element(html, "p", text_of(first, "problem"));
+        text_printf(html, "<p><code>");
+        append_escaped(html, text_of(first, "schedule"), true);
+        text_printf(html, "</code></p>\n");
+    } else if (count > 0) {
+        text_printf(html, "<h2>Layers</h2>\n<div class=scroll><table>\n<tr><th>Name<th class=number>Count"
+                          "<th>Problem and schedule<th class=number>Time (µs)<th class=number>GFLOP/s"
+                          "<th class=number>Of peak<th>Limit</tr>\n");
+        for (size_t i = 0; i < count && i < MOST_TABLE_ROWS; i++)
+            append_layer(json_array_get(layers, i), html);
+        text_printf(html, "</table></div>\n");
+    }
+    if (count > MOST_TABLE_ROWS)
+        text_printf(html, "<p class=aside>The first %d of %zu; --format csv gives them all.</p>\n",
+                    MOST_TABLE_ROWS, count);
+}
+
+static void append_top(const json_t *top, Text *html) {
+    if (json_array_size(top) < 2)
+        return;
+    text_printf(html,
+                "<h2>The best schedules</h2>\n<table>\n<tr><th class=number>Time (µs)<th>Schedule</tr>\n");
+    for (size_t i = 0; i < json_array_size(top); i++) {
+        text_printf(html, "<tr><td class=number>%.2f</td><td class=code>",
+                    number_at(json_array_get(top, i), 1));
+        append_escaped(html, text_at(json_array_get(top, i), 0), true);
+        text_printf(html, "</td></tr>\n");
+    }
+    text_printf(html, "</table>\n");
+}
+
+static void append_keys(const json_t *keys, bool assumed, Text *html) {
+    static const char *const cells[] = {"td class=word", "td class=number", "td class=word", "td class=word",
+                                        "td"};
+    enum { ORIGIN_CELL = 3, CELL_COUNT = 5 };
+    Text rows = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        const json_t *key = json_array_get(keys, i);
+        if ((strcmp(text_at(key, ORIGIN_CELL), "assumed") == 0) != assumed)
+            continue;
+        text_printf(&rows, "<tr>");
+        for (size_t cell = 0; cell < CELL_COUNT; cell++)
+            append_element(&rows, cells[cell], text_at(key, cell));
+        text_printf(&rows, "</tr>\n");
+        count++;
+    }
+    if (count > 0)
+        text_printf(html,
+                    "<details%s><summary>Machine keys that are %s: %zu</summary>\n<div class=scroll><table>\n"
+                    "<tr><th>Key<th "
+                    "class=number>Value<th>Unit<th>Origin<th>Source</tr>\n%s</table></div></details>\n",
+                    assumed ? " open" : "", assumed ? "assumed" : "specified, measured or fitted", count,
+                    text_string(&rows));
+    html->failed |= rows.failed;
+    text_free(&rows);
+}
+
+static void append_assumptions(const json_t *machine, const json_t *notes, Text *html) {
+    text_printf(html, "<h2>What this rests on</h2>\n<ul>\n<li>Results are simulated, not measured.</li>\n");
+    if (*text_of(machine, "validation"))
+        append_element(html, "li", text_of(machine, "validation"));
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        append_element(html, "li", text_at(notes, i));
+    text_printf(html, "</ul>\n");
+    append_keys(json_object_get(machine, "keys"), true, html);
+    append_keys(json_object_get(machine, "keys"), false, html);
+}
+
+bool plot_report(const json_t *findings, Text *html, Error *error) {
+    const json_t *machine = json_object_get(findings, "machine");
+    text_printf(html, "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+                      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+                      "<meta http-equiv=Content-Security-Policy "
+                      "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n");
+    append_element(html, "title", text_of(findings, "title"));
+    text_printf(html, "\n<style>\n%s</style>\n", plot_asset("report"));
+    append_element(html, "h1", text_of(findings, "title"));
+    append_element(html, "p class=aside", text_of(machine, "description"));
+    append_figures(json_object_get(findings, "figures"), html);
+    const bool drawn = append_plots(findings, html, error);
+    append_layers(json_object_get(findings, "layers"), html);
+    append_top(json_object_get(json_object_get(findings, "search"), "top"), html);
+    append_assumptions(machine, json_object_get(findings, "notes"), html);
+    text_printf(html, "</html>\n");
+    return html->failed ? error_out_of_memory(error) : drawn;
+}

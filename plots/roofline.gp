@@ -1,0 +1,17 @@
+# Cases under the machine's roofs, one roof for each type.
+eval margins(left, right, bottom, top)
+set logscale xy
+set xrange [x_low : x_high]
+set yrange [y_low : y_high]
+set format xy '%.0s %c'
+if (x_low < 1) { set format x '%g' }
+if (y_low < 1) { set format y '%.9g' }
+set grid xtics ytics linestyle 100
+set xlabel 'arithmetic intensity (FLOP per byte of main-memory traffic)'
+set ylabel 'speed (GFLOP/s)'
+set key at screen 1 - right / width, screen 1 - 36 / height top right horizontal maxcols 3
+plot for [i = 1 : roof_count] $roofs using ($1 == i ? $2 : NaN):3 with lines linewidth 2 \
+         linecolor rgb colour[i] title roof[i], \
+     for [i = 1 : roof_count] $cases using ($1 == i ? $2 : NaN):3 with points pointtype mark[i] \
+         pointsize 0.9 linecolor rgb colour[i] notitle, \
+     $labels using 1:2:3 with labels center textcolor rgb ink notitle

@@ -1,0 +1,20 @@
+# Shared by every plot. Colours are Okabe and Ito's, which colour-blind readers can tell apart.
+array colour[8] = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#000000', '#999999']
+array mark[8] = [7, 5, 9, 13, 11, 6, 4, 8]
+# Compute, synchronisation and start-up come first, then a model's own causes.
+array cause_colour[10] = ['#0072b2', '#cc79a7', '#999999', '#e69f00', '#d55e00', \
+                          '#f0e442', '#56b4e9', '#000000', '#882255', '#ddcc77']
+copy_colour = '#009e73'
+ink = '#333333'
+
+set datafile separator tab
+set border 3 linecolor rgb ink
+set tics nomirror out scale 0.5, 0.25 textcolor rgb ink
+set style line 100 linecolor rgb '#e2e2e2' linewidth 1
+set style fill solid noborder
+set key Left reverse samplen 1.5
+
+# Places the plot by its distances, in pixels, from the left, right, bottom and top of the picture.
+margins(l, r, b, t) = sprintf('set margins at screen %f, at screen %f, at screen %f, at screen %f', \
+                              l / width, 1 - r / width, b / height, 1 - t / height)
+set label 1 title at screen 14 / width, 1 - 20 / height font ',15'

@@ -1,0 +1,314 @@
+/* The timeline. Stretches that folding skipped are cut down to narrow bands, and what is left is painted in
+ * columns, so that a hundred thousand spans make a small script. When they are too fine to tell apart, a
+ * second panel enlarges a part. */
+#include "base/arith.h"
+#include "plots/chart.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_ROWS = 48,
+    MOST_DETAILED_ROWS = 20, /* past this, a core's copies share one row */
+    MOST_DETAIL_ROWS = 12,
+    COLUMNS = 1400,
+    MOST_CAUSES = 10,
+    PAINT_COPY = 0, /* then each cause when busy, then each when stalled */
+    PAINT_COUNT = 1 + 2 * MOST_CAUSES,
+    DETAIL_SPANS = 40, /* in its busiest row */
+    TICK_COUNT = 7,
+    KEY_COLUMNS = 4,
+    KEY_ROW_PX = 18,
+    AXIS_PX = 62,
+};
+
+#define BAND_SHARE 0.012 /* of the simulated time, for each skip */
+#define ALL_BANDS_SHARE 0.12
+
+typedef struct {
+    int row, paint;
+    double start, end; /* cycles */
+} Bar;
+
+typedef struct {
+    double start, end, shown_start;
+} Skip;
+
+typedef struct {
+    int row_count, track_count;
+    struct {
+        int track;
+        const char *copy; /* NULL for the core itself */
+        size_t bar_count;
+    } rows[MOST_ROWS];
+    size_t bar_count, skip_count;
+    Bar *bars;
+    Skip *skips; /* in order */
+    double end_cycles, band, shown_length;
+} Sheet;
+
+static bool is_kind(const json_t *span, const char *kind) {
+    return strcmp(text_at(span, SPAN_KIND), kind) == 0;
+}
+
+static int find_row(const Sheet *sheet, int track, const char *copy) {
+    for (int i = 0; i < sheet->row_count; i++) {
+        const char *own = sheet->rows[i].copy;
+        if (sheet->rows[i].track == track && (own && copy ? !*own || strcmp(own, copy) == 0 : own == copy))
+            return i;
+    }
+    return -1;
+}
+
+/* Gives each track a row, and below it one for each name of copy, or one named "" for them all. Stops, and
+ * returns false, at the first track that does not fit in `most_rows`. */
+static bool assign_rows(Sheet *sheet, const json_t *timeline, bool by_name, int most_rows) {
+    const json_t *spans = json_object_get(timeline, "spans");
+    const int tracks = (int)json_array_size(json_object_get(timeline, "tracks"));
+    sheet->row_count = 0;
+    for (sheet->track_count = 0; sheet->track_count < tracks; sheet->track_count++) {
+        const int track = sheet->track_count;
+        if (sheet->row_count + 2 > most_rows)
+            return false;
+        sheet->rows[sheet->row_count].track = track;
+        sheet->rows[sheet->row_count++].copy = NULL;
+        for (size_t i = 0; i < json_array_size(spans); i++) {
+            const json_t *span = json_array_get(spans, i);
+            const char *name = text_at(span, SPAN_NAME);
+            if (number_at(span, SPAN_TRACK) != track || !is_kind(span, "copy") ||
+                find_row(sheet, track, name) >= 0)
+                continue;
+            if (sheet->row_count == most_rows)
+                return false;
+            sheet->rows[sheet->row_count].track = track;
+            sheet->rows[sheet->row_count++].copy = by_name ? name : "";
+        }
+    }
+    return true;
+}
+
+static void add_span(Sheet *sheet, const json_t *span, const json_t *causes) {
+    const double start = number_at(span, SPAN_START);
+    const double end = number_at(span, SPAN_END);
+    const char *name = text_at(span, SPAN_NAME);
+    sheet->end_cycles = fmax(sheet->end_cycles, end);
+    if (is_kind(span, "skipped")) {
+        sheet->skips[sheet->skip_count++] = (Skip){start, end};
+        return;
+    }
+    const bool is_copy = is_kind(span, "copy");
+    const int row = find_row(sheet, (int)number_at(span, SPAN_TRACK), is_copy ? name : NULL);
+    const int cause = (int)clamp64(index_of(causes, name), 0, MOST_CAUSES - 1);
+    if (row < 0 || end <= start)
+        return;
+    const int paint = is_copy ? PAINT_COPY : 1 + cause + (is_kind(span, "stall") ? MOST_CAUSES : 0);
+    sheet->bars[sheet->bar_count++] = (Bar){row, paint, start, end};
+    sheet->rows[row].bar_count++;
+}
+
+static void place_skips(Sheet *sheet) {
+    double simulated = sheet->end_cycles;
+    for (size_t i = 0; i < sheet->skip_count; i++)
+        simulated -= sheet->skips[i].end - sheet->skips[i].start;
+    simulated = fmax(simulated, 1);
+    sheet->band = simulated * fmin(BAND_SHARE, ALL_BANDS_SHARE / fmax(1, (double)sheet->skip_count));
+    sheet->shown_length = simulated + sheet->band * (double)sheet->skip_count;
+    double cut = 0;
+    for (size_t i = 0; i < sheet->skip_count; i++) {
+        sheet->skips[i].shown_start = sheet->skips[i].start - cut;
+        cut += sheet->skips[i].end - sheet->skips[i].start - sheet->band;
+    }
+}
+
+/* Where a time lies on the axis, from 0 to 1. */
+static double shown_at(const Sheet *sheet, double cycles) {
+    size_t before = 0;
+    for (size_t after = sheet->skip_count; before < after;) {
+        const size_t middle = (before + after) / 2;
+        if (sheet->skips[middle].start < cycles)
+            before = middle + 1;
+        else
+            after = middle;
+    }
+    if (before == 0)
+        return cycles / sheet->shown_length;
+    const Skip *skip = &sheet->skips[before - 1];
+    return (skip->shown_start + sheet->band + fmax(0, cycles - skip->end)) / sheet->shown_length;
+}
+
+static double cycles_at(const Sheet *sheet, double share) {
+    const double shown = share * sheet->shown_length;
+    double cycles = shown;
+    for (size_t i = 0; i < sheet->skip_count && sheet->skips[i].shown_start < shown; i++)
+        cycles = sheet->skips[i].end + fmax(0, shown - sheet->skips[i].shown_start - sheet->band);
+    return cycles;
+}
+
+/* A part of the axis, and the value that its right end has in the script. */
+typedef struct {
+    double from, to, scale;
+} View;
+
+typedef double Coverage[COLUMNS][PAINT_COUNT];
+
+static void cover_row(const Sheet *sheet, int row, View view, Coverage coverage) {
+    memset(coverage, 0, sizeof(Coverage));
+    const double columns_per_share = COLUMNS / (view.to - view.from);
+    for (size_t i = 0; i < sheet->bar_count; i++) {
+        const Bar *bar = &sheet->bars[i];
+        if (bar->row != row)
+            continue;
+        const double from = fmax(0, (shown_at(sheet, bar->start) - view.from) * columns_per_share);
+        const double to = fmin(COLUMNS, (shown_at(sheet, bar->end) - view.from) * columns_per_share);
+        for (int column = (int)fmin(from, COLUMNS); column < to; column++)
+            coverage[column][bar->paint] += fmin(to, column + 1) - fmax(from, column);
+    }
+}
+
+/* Of the paints in a column, takes the one that earlier columns have shown least of. Stalls finer than a
+ * column thus keep their share, where the commonest paint would hide them. PAINT_COUNT is no paint. */
+static int choose_paint(const double *column, double owed[PAINT_COUNT + 1]) {
+    double bare = 1;
+    int chosen = -1;
+    for (int paint = 0; paint <= PAINT_COUNT; paint++) {
+        const double share = paint < PAINT_COUNT ? fmin(column[paint], bare) : bare;
+        bare -= share;
+        owed[paint] += share;
+        if (share > 1e-9 && (chosen < 0 || owed[paint] > owed[chosen]))
+            chosen = paint;
+    }
+    chosen = chosen < 0 ? PAINT_COUNT : chosen;
+    owed[chosen] -= 1;
+    return chosen;
+}
+
+static void write_bars(const Sheet *sheet, const char *table, int row_count, View view, Chart *chart) {
+    Coverage *coverage = malloc(sizeof *coverage);
+    chart->text.failed |= !coverage;
+    chart_table(chart, table, "row, cause (0 is a copy), from, to, is a stall");
+    for (int row = 0; row < row_count && coverage; row++) {
+        cover_row(sheet, row, view, *coverage);
+        double owed[PAINT_COUNT + 1] = {0};
+        int paint = PAINT_COUNT;
+        int since = 0;
+        for (int column = 0; column <= COLUMNS; column++) {
+            const int next = column < COLUMNS ? choose_paint((*coverage)[column], owed) : PAINT_COUNT;
+            if (next == paint)
+                continue;
+            const bool stalled = paint > MOST_CAUSES;
+            if (paint != PAINT_COUNT)
+                chart_row(chart, "iiddi", row, stalled ? paint - MOST_CAUSES : paint,
+                          view.scale * since / COLUMNS, view.scale * column / COLUMNS, stalled);
+            paint = next;
+            since = column;
+        }
+    }
+    free(coverage);
+}
+
+/* Enlarges the middle of the longest stretch without a skip. Returns how many rows that takes, or 0. */
+static int write_detail(const Sheet *sheet, Chart *chart) {
+    size_t most_bars = 0;
+    for (int row = 0; row < sheet->row_count; row++)
+        most_bars = sheet->rows[row].bar_count > most_bars ? sheet->rows[row].bar_count : most_bars;
+    if (most_bars < 4 * (size_t)DETAIL_SPANS)
+        return 0;
+    double start = 0;
+    double length = 0;
+    for (size_t i = 0; i <= sheet->skip_count; i++) {
+        const double from = i > 0 ? sheet->skips[i - 1].end : 0;
+        const double to = i < sheet->skip_count ? sheet->skips[i].start : sheet->end_cycles;
+        if (to - from > length) {
+            start = from;
+            length = to - from;
+        }
+    }
+    const double cycles = fmax(1, fmin(length, sheet->shown_length * DETAIL_SPANS / (double)most_bars));
+    start += floor((length - cycles) / 2);
+    const double from = shown_at(sheet, start + 1) - 1 / sheet->shown_length;
+    const View view = {from, from + cycles / sheet->shown_length, cycles};
+    const int row_count = (int)min64(sheet->row_count, MOST_DETAIL_ROWS);
+    write_bars(sheet, "detail", row_count, view, chart);
+    char label[LABEL_BYTES];
+    snprintf(label, sizeof label, "the framed part: time from cycle %.0f (cycles)", start);
+    chart_string(chart, "detail_label", label);
+    chart_number(chart, "detail_from", view.from);
+    chart_number(chart, "detail_to", view.to);
+    chart_number(chart, "detail_cycles", cycles);
+    return row_count;
+}
+
+static void write_rows(const Sheet *sheet, const json_t *tracks, Chart *chart) {
+    int64_t widest_px = 0;
+    chart_table(chart, "rows", "row, name");
+    for (int row = 0; row < sheet->row_count; row++) {
+        const char *copy = sheet->rows[row].copy;
+        const char *name = !copy ? text_at(tracks, (size_t)sheet->rows[row].track) : *copy ? copy : "copies";
+        chart_row(chart, "is", row, name);
+        widest_px = max64(widest_px, label_width_px(name));
+    }
+    chart_number(chart, "rows", sheet->row_count);
+    chart_number(chart, "label_width", (double)widest_px);
+}
+
+static void write_axis(const Sheet *sheet, const json_t *timeline, Chart *chart) {
+    chart_table(chart, "skips", "from, to");
+    for (size_t i = 0; i < sheet->skip_count; i++)
+        chart_row(chart, "dd", sheet->skips[i].shown_start / sheet->shown_length,
+                  (sheet->skips[i].shown_start + sheet->band) / sheet->shown_length);
+    if (sheet->skip_count == 0)
+        chart_row(chart, "dd", -2.0, -1.0); /* gnuplot objects to an empty table */
+    chart_string(chart, "skip_title", sheet->skip_count ? "repeats, skipped" : "");
+    chart_table(chart, "ticks", "position, cycles");
+    for (int i = 0; i < TICK_COUNT; i++) {
+        char label[LABEL_BYTES];
+        const double share = (double)i / (TICK_COUNT - 1);
+        chart_row(chart, "ds", share, label_amount(round(cycles_at(sheet, share)), label));
+    }
+    Text label = {0};
+    const size_t tracks = json_array_size(json_object_get(timeline, "tracks"));
+    text_printf(&label, "time (cycles)");
+    if (json_is_true(json_object_get(timeline, "truncated")))
+        text_printf(&label, "; the first %.0f events of a run of %.0f cycles",
+                    number_of(timeline, "most_spans"), number_of(timeline, "cycles"));
+    if ((size_t)sheet->track_count < tracks)
+        text_printf(&label, "; %d of %zu tracks", sheet->track_count, tracks);
+    chart_string(chart, "axis_label", text_string(&label));
+    text_free(&label);
+}
+
+static void write_sheet(const Sheet *sheet, const json_t *timeline, const json_t *causes, Chart *chart) {
+    write_rows(sheet, json_object_get(timeline, "tracks"), chart);
+    write_axis(sheet, timeline, chart);
+    write_bars(sheet, "spans", sheet->row_count, (View){0, 1, 1}, chart);
+    const int detail_rows = write_detail(sheet, chart);
+    const int row_px = sheet->row_count > MOST_DETAILED_ROWS ? 15 : CHART_ROW_PX;
+    const int top_px = 56 + KEY_ROW_PX * (int)ceil_div((int64_t)json_array_size(causes) + 3, KEY_COLUMNS);
+    chart_strings(chart, "cause", causes);
+    chart_number(chart, "detail_rows", detail_rows);
+    chart_number(chart, "row_height", row_px);
+    chart_number(chart, "top", top_px);
+    chart->height_px = top_px + row_px * (sheet->row_count + detail_rows) + AXIS_PX * (detail_rows ? 2 : 1);
+}
+
+void chart_timeline(const json_t *findings, Chart *chart) {
+    const json_t *timeline = json_object_get(findings, "timeline");
+    const json_t *causes = json_object_get(findings, "causes");
+    const json_t *spans = json_object_get(timeline, "spans");
+    const size_t count = json_array_size(spans);
+    Sheet sheet = {.bars = calloc(count, sizeof(Bar)), .skips = calloc(count, sizeof(Skip))};
+    if (sheet.bars && sheet.skips) {
+        if (!assign_rows(&sheet, timeline, true, MOST_DETAILED_ROWS))
+            assign_rows(&sheet, timeline, false, MOST_ROWS);
+        for (size_t i = 0; i < count; i++)
+            add_span(&sheet, json_array_get(spans, i), causes);
+        place_skips(&sheet);
+        write_sheet(&sheet, timeline, causes, chart);
+    } else {
+        chart->text.failed = true;
+    }
+    free(sheet.bars);
+    free(sheet.skips);
+}
