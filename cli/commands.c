@@ -7,6 +7,7 @@ extern const Command replay_command;
 extern const Command kernel_command;
 extern const Command validate_command;
 extern const Command calibrate_command;
+extern const Command workload_command;
 
 /* In the order in which help lists them. */
 // clang-format off
@@ -18,6 +19,7 @@ static const Command *const commands[] = {
     &kernel_command,
     &validate_command,
     &calibrate_command,
+    &workload_command,
     NULL,
 };
 // clang-format on

@@ -153,6 +153,12 @@ static void put_provenance(json_t **record, const Provenance *provenance) {
     put(record, "validation", record_string(machine->validation));
 }
 
+json_t *record_problem(const Problem *problem) {
+    json_t *record = json_object();
+    put_problem(&record, problem);
+    return record;
+}
+
 json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
     const Result *result = outcome->result;
     json_t *record = json_object();

@@ -30,7 +30,9 @@ typedef struct {
  *   blocks_per_sm, machine (its name), machine_file (its path, unless built in), machine_hash (in hex, with
  *   the overrides applied), overrides, engine, exact, model_version, assumed_count, validation, caveat. */
 json_t *record_row(const Provenance *provenance, const Outcome *outcome);
-/* The same, and with a result `breakdown`, `utilisation`, `events` and `assumed`. */
+/* Only the fields from m to conv. */
+json_t *record_problem(const Problem *problem);
+/* A row, and with a result `breakdown`, `utilisation`, `events` and `assumed`. */
 json_t *record_detailed(const Provenance *provenance, const Outcome *outcome);
 /* `best`, `top`, `space`, the confirmation and the edge split. */
 json_t *record_tuning(const Provenance *provenance, const Tuning *tuning);

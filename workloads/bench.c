@@ -260,7 +260,7 @@ static bool add_command(const char *path, Script *script, int64_t count, const P
 bool bench_read(const char *path, const char *text, const WorkloadOptions *options, Workload *workload,
                 Error *error) {
     workload->format =
-        "list of rocblas-bench or hipblaslt-bench commands, turned from column-major to row-major";
+        "List of rocblas-bench or hipblaslt-bench commands, turned from column-major to row-major";
     Script script = {text, 1};
     int64_t last_command_line = 0;
     int64_t first_other_line = 0;

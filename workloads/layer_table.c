@@ -61,14 +61,14 @@ static Form recognise(const Table *table, const char **format) {
         return FORM_SCALESIM;
     }
     if (has(table, "c") && has(table, "h") && !has(table, "m")) {
-        *format = has(table, "filter_w") ? "DeepBench convolution list" : "table of convolutions";
+        *format = has(table, "filter_w") ? "DeepBench convolution list" : "Table of convolutions";
         return FORM_CONVOLUTION;
     }
     if (has(table, "a_t") && has(table, "b_t")) {
         *format = "DeepBench GEMM list, turned from column-major to row-major";
         return FORM_COLUMN_MAJOR;
     }
-    *format = has(table, "layer") || has(table, "layer_name") ? "SCALE-Sim GEMM topology" : "table";
+    *format = has(table, "layer") || has(table, "layer_name") ? "SCALE-Sim GEMM topology" : "Table of GEMMs";
     return FORM_GEMM;
 }
 

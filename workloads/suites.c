@@ -180,8 +180,8 @@ static const struct {
     {{"bert-large", "BERT-large inference on 512 tokens"}, build_bert_large},
     {{"llama3-8b-prefill", "Llama-3-8B reading a prompt of 2048 tokens"}, build_llama_prefill},
     {{"llama3-8b-decode", "Llama-3-8B writing one token in a context of 2048"}, build_llama_decode},
-    {{"hpl", "every eighth trailing update of an fp64 LU of order 32768, in panels of 512"}, build_hpl},
-    {{"irregular", "thin, deep, prime and tiny shapes"}, build_irregular},
+    {{"hpl", "Every eighth trailing update of an fp64 LU of order 32768, in panels of 512"}, build_hpl},
+    {{"irregular", "Thin, deep, prime and tiny shapes"}, build_irregular},
 };
 
 const SuiteInfo *workload_suite(int index) {
