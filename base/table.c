@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/arith.h"
 #include "base/file.h"
 #include "base/table_number.h"
 #include "base/table_record.h"
@@ -72,22 +73,32 @@ static bool is_decoration(const char *line) {
     return after == '\n' || after == '\0' || strncmp(line, "```", 3) == 0;
 }
 
-/* The header is the line, above the first row of numbers, with the most known headings. Between equals, a
- * sentence or a remark loses. */
+/* Higher for a likelier header. Spaces also part the words of a title, and those of one heading, so they
+ * cannot outscore a real separator that yields a shape. */
+static int header_score(const char *line, char separator, int known) {
+    if (known == 0 || (separator == ' ' && strcspn(line, ",;\t|") < strcspn(line, "\n")))
+        return 0;
+    const int score = separator == ' ' ? 4 * (int)min64(known, CELLS_IN_A_SHAPE) : 4 * known + 2;
+    return score + !is_remark(line);
+}
+
+/* Takes the likeliest line above the first row of numbers, and the separator that makes it so. */
 static bool find_header(Table *table, const char *text, TableHeading is_heading, Records *records) {
     int best_score = 0;
+    int best_known = 0;
     bool in_rows = false;
     for (int64_t line = 1; *text && line <= HEADER_SEARCH_LINES && !in_rows; line++) {
         for (const char *separator = ",;\t| "; *separator; separator++) {
             records->rest = text;
             records_next(records, *separator);
             const int known = count_headings(records, is_heading);
-            const int score = 4 * known + (*separator == ' ' ? 0 : 2) + !is_remark(text);
-            if (known > 0 && score > best_score) {
+            const int score = header_score(text, *separator, known);
+            if (score > best_score) {
                 best_score = score;
+                best_known = known;
                 table->header_line = line;
                 table->cells->separator = *separator;
-            } else if (*separator == table->cells->separator && *separator != ' ' && !is_remark(text)) {
+            } else if (*separator == table->cells->separator && best_known > 1 && !is_remark(text)) {
                 in_rows = count_numbers(records) >= CELLS_IN_A_SHAPE;
             }
         }

@@ -5,8 +5,11 @@
 #include "workloads/reader.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
+
+enum { NUMBERED_NAME_BYTES = 128 };
 
 typedef enum { FORM_GEMM, FORM_COLUMN_MAJOR, FORM_CONVOLUTION, FORM_SCALESIM } Form;
 
@@ -250,6 +253,12 @@ bool layer_table_read(const char *path, const char *text, const WorkloadOptions 
     assign_columns(&reader, options);
     for (int64_t row = 0; row < table->row_count; row++) {
         const char *name = table_cell(table, row, reader.name_column);
+        char numbered[NUMBERED_NAME_BYTES];
+        if (reader.name_column >= 0 && strcmp(table->columns[reader.name_column], "set") == 0) {
+            text_copy(numbered, sizeof numbered / 2, name); /* a DeepBench set holds many layers */
+            snprintf(numbered + strlen(numbered), sizeof numbered / 2, " %" PRId64, row + 1);
+            name = numbered;
+        }
         Layer layer;
         Error fault;
         const bool ok = read_layer(&reader, row, name, &layer, &fault);
