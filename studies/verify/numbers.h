@@ -1,0 +1,14 @@
+/* A problem's operands as small random integers, and its answer worked out without a trace. */
+#ifndef STUDIES_VERIFY_NUMBERS_H
+#define STUDIES_VERIFY_NUMBERS_H
+
+#include "workloads/problem.h"
+
+/* In A, B and C, and in a convolution's input. */
+int64_t numbers_count(const Problem *problem);
+
+/* Fills A[m,k], B[k,n] and, unless it starts cleared, C[m,n], each row by row and one batch entry after
+ * another. Returns what C must become, for the caller to free, or NULL when out of memory. */
+float *numbers_create(const Problem *problem, float *a, float *b, float *c, bool c_starts_cleared);
+
+#endif

@@ -1,0 +1,85 @@
+/* Seeded ragged problems, and legal schedules drawn from the space that the tuner searches. */
+#ifndef TESTS_RANDOM_CASE_H
+#define TESTS_RANDOM_CASE_H
+
+#include "base/arith.h"
+#include "models/schedule.h"
+#include "tests/check.h"
+
+#include <stdio.h>
+
+/* From 1 to `most`, small ones as likely as large. */
+static inline int random_size(uint64_t *seed, int most) {
+    return 1 + (int)random_below(seed, max64(1, most >> random_below(seed, 2) * random_below(seed, 7)));
+}
+
+static inline void random_shape(uint64_t *seed, int most, bool is_convolution, Text *text) {
+    static const char *const layouts[] = {"nn", "nt", "tn", "tt"};
+    int size[9];
+    for (int i = 0; i < COUNT_OF(size); i++)
+        size[i] = random_size(seed, !is_convolution && i < 3 ? most : i < 4 && is_convolution ? 12 : 3);
+    if (is_convolution)
+        text_printf(text, "conv=n=2,c=%d,h=%d,w=%d,k=%d,r=%d,s=%d,stride=%d,pad=%d,dilation_w=%d,groups=%d",
+                    size[0] * size[8], size[1] + 6, size[2] + 6, 3 * size[3] * size[8], size[4], size[5],
+                    size[6], size[7] - 1, size[7], size[8]);
+    else
+        text_printf(text, "m=%d n=%d k=%d batch=%d layout=%s", size[0], size[1], size[2], size[3],
+                    layouts[random_below(seed, COUNT_OF(layouts))]);
+}
+
+/* One that the machine accepts, with sizes up to `most`. */
+static inline Problem random_problem(const Machine *machine, uint64_t *seed, int most) {
+    for (;;) {
+        Text text = {0};
+        random_shape(seed, most, random_below(seed, 6) == 0, &text);
+        text_printf(&text, " dtype=%s", dtype_name((Dtype)random_below(seed, DTYPE_INT32)));
+        text_printf(&text, " beta=%d", (int)random_below(seed, 2));
+        Problem problem = problem_default();
+        Error error;
+        assert_ok(problem_parse(text_string(&text), &problem, &error), error);
+        text_free(&text);
+        if (machine->family->accepts(&(Job){machine, &problem}, NULL))
+            return problem;
+    }
+}
+
+static inline bool draw_choices(const Job *job, uint64_t *seed, Schedule *schedule) {
+    const Family *family = job->machine->family;
+    *schedule = schedule_empty();
+    KeySet open = 0;
+    for (int i = 0; i < family->axis_count; i++)
+        open |= KEY_BIT(family->axes[i].key);
+    for (int i = 0; open != 0; i = (i + 1) % family->axis_count) {
+        const Axis *axis = &family->axes[i];
+        if (!(open & KEY_BIT(axis->key)) || (open & axis->needs))
+            continue;
+        int64_t values[AXIS_MOST_CHOICES];
+        const int count = axis->choices(job, schedule, axis->key, values);
+        if (count == 0)
+            return false;
+        schedule->value[axis->key] = values[random_below(seed, count)];
+        open &= ~KEY_BIT(axis->key);
+    }
+    return true;
+}
+
+/* False if many draws gave no legal one. */
+static inline bool random_schedule(const Job *job, uint64_t *seed, Schedule *schedule) {
+    for (int draw = 0; draw < 2000; draw++) {
+        Error error;
+        if (draw_choices(job, seed, schedule) && schedule_resolve(job, schedule, &error))
+            return true;
+    }
+    return false;
+}
+
+/* Fails the test with all that is needed to repeat the case. */
+static inline void fail_case(const Job *job, const Schedule *schedule, const char *why) {
+    Text text = {0};
+    problem_format(job->problem, &text);
+    text_printf(&text, " with ");
+    schedule_format(job->machine->family, schedule, &text);
+    fail_msg("%s, %s: %s", job->machine->name, text_string(&text), why);
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* Whatever the tuner can return computes the product, on every built-in machine. */
+#include "models/evaluate.h"
+#include "studies/verify.h"
+#include "tests/random_case.h"
+
+#include <stdlib.h>
+
+static void assert_verifies(const Job *job, const Schedule *schedule, bool with_numbers) {
+    Trace trace;
+    Verdict verdict;
+    Error error;
+    if (!evaluate_lower(job, schedule, &trace, &error) ||
+        !verify_trace(job->machine, &trace, NULL, &verdict, &error))
+        fail_case(job, schedule, error.message);
+    else
+        assert_int_equal(verdict.with_numbers, with_numbers);
+}
+
+/* VERIFY_CASES asks for a longer run. */
+TEST(random_schedules_on_ragged_shapes) {
+    const char *asked = getenv("VERIFY_CASES");
+    const long cases = asked ? strtol(asked, NULL, 10) : 40;
+    for (int i = 0; machine_builtin_name(i); i++) {
+        Machine machine;
+        Error error;
+        assert_ok(machine_open(machine_builtin_name(i), &machine, &error), error);
+        uint64_t seed = (uint64_t)i;
+        for (long done = 0; done < cases; done++) {
+            const Problem problem = random_problem(&machine, &seed, 300);
+            const Job job = {&machine, &problem};
+            Schedule schedule;
+            if (!random_schedule(&job, &seed, &schedule))
+                fail_case(&job, &schedule, "no legal schedule was drawn");
+            assert_verifies(&job, &schedule, true);
+        }
+        machine_close(&machine);
+    }
+}
+
+TEST(default_schedules_on_a_large_shape) {
+    for (int i = 0; machine_builtin_name(i); i++) {
+        Machine machine;
+        Problem problem = problem_default();
+        Error error;
+        assert_ok(machine_open(machine_builtin_name(i), &machine, &error), error);
+        assert_ok(problem_parse("m=1501 n=1303 k=1109 beta=1", &problem, &error), error);
+        const Schedule schedule = schedule_empty();
+        assert_verifies(&(Job){&machine, &problem}, &schedule, false);
+        machine_close(&machine);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_schedules_on_ragged_shapes),
+        cmocka_unit_test(default_schedules_on_a_large_shape),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
