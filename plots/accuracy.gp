@@ -10,7 +10,7 @@ if (high < 20 * low) { unset logscale; set format xy high < 1e4 ? '%g' : '%.1s %
 set grid xtics ytics linestyle 100
 set xlabel measured_label
 set ylabel predicted_label
-set key at screen 0, screen 1 - 36 / height top left
+set key at screen 8 / width, screen 1 - 36 / height top left
 plot x with lines linecolor rgb '#777777' notitle, \
      for [i = 1 : series_count] $cases using ($1 == i ? $2 : NaN):3 with points pointtype mark[i] \
          pointsize (cases > 300 ? 0.4 : 0.8) linecolor rgb colour[i] title series[i]

@@ -128,7 +128,7 @@ void chart_breakdown(const json_t *findings, Chart *chart) {
     for (size_t i = 0; i < json_array_size(causes); i++)
         add_row(&key, text_at(causes, i));
     chart_strings(chart, "cause", causes);
-    chart_number(chart, "stacked", stacked);
+    chart_flag(chart, "stacked", stacked);
     chart_number(chart, "key_width", key.label_width_px);
     finish_rows(chart, rows, FRAME_PX + CHART_ROW_PX * key.count);
 }

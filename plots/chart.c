@@ -52,6 +52,11 @@ void chart_number(Chart *chart, const char *name, double value) {
                 name, isfinite(value) ? value : 0);
 }
 
+void chart_flag(Chart *chart, const char *name, bool value) {
+    chart_end_table(chart);
+    text_printf(&chart->text, "%s = %d\n", name, value);
+}
+
 void chart_string(Chart *chart, const char *name, const char *value) {
     chart_end_table(chart);
     text_printf(&chart->text, "%s = ", name);

@@ -22,6 +22,7 @@ struct Chart {
 };
 
 void chart_number(Chart *chart, const char *name, double value);
+void chart_flag(Chart *chart, const char *name, bool value);
 void chart_string(Chart *chart, const char *name, const char *value);
 /* An array of strings, counted from 1, and NAME_count. */
 void chart_strings(Chart *chart, const char *name, const json_t *values);

@@ -98,17 +98,18 @@ static bool is_free(const Field *field, Box box) {
 }
 
 static void place_label(Field *field, const json_t *layer, Chart *chart) {
-    static const double sides[][2] = {{1, 0},    {-1, 0},   {0, -1},  {0, 1},
-                                      {0.9, -1}, {-0.9, 1}, {0.9, 1}, {-0.9, -1}};
+    static const int sides[][2] = {{1, 0}, {-1, 0}, {0, -1}, {0, 1}};
     const Box mark = mark_of(&field->range, layer);
     const char *name = label_of_layer(layer);
     Box box = {.half_width = 0.45 * label_width_px(name), .half_height = HALF_LINE_PX};
     for (int i = 0; i < COUNT_OF(sides); i++) {
-        box.x = mark.x + sides[i][0] * (box.half_width + MARK_RADIUS_PX + 1);
+        box.x = mark.x + sides[i][0] * (box.half_width + MARK_RADIUS_PX + 3);
         box.y = mark.y + sides[i][1] * (box.half_height + MARK_RADIUS_PX + 1);
         if (is_free(field, box)) {
             field->labels[field->label_count++] = box;
-            chart_row(chart, "dds", x_value(&field->range, box.x), y_value(&field->range, box.y), name);
+            const double anchor_px = box.x - sides[i][0] * box.half_width;
+            chart_row(chart, "ddsi", x_value(&field->range, anchor_px), y_value(&field->range, box.y), name,
+                      sides[i][0]);
             return;
         }
     }
@@ -150,7 +151,8 @@ void chart_roofline(const json_t *findings, Chart *chart) {
     Field field = {layers, json_array(), find_range(layers)};
     write_cases(&field, chart);
     write_roofs(&field, chart);
-    chart_table(chart, "labels", "FLOP per byte, GFLOP/s, name");
+    chart_table(chart, "labels", "FLOP per byte, GFLOP/s, name, side of its mark (-1 left, 1 right)");
+    chart_row(chart, "ddsi", NAN, NAN, " ", 0); /* gnuplot objects to an empty table */
     for (size_t i = 0; i < json_array_size(layers) && i < MOST_LABELS; i++)
         place_label(&field, json_array_get(layers, i), chart);
     chart_number(chart, "x_low", pow(10, field.range.x_low));

@@ -14,4 +14,6 @@ plot for [i = 1 : roof_count] $roofs using ($1 == i ? $2 : NaN):3 with lines lin
          linecolor rgb colour[i] title roof[i], \
      for [i = 1 : roof_count] $cases using ($1 == i ? $2 : NaN):3 with points pointtype mark[i] \
          pointsize 0.9 linecolor rgb colour[i] notitle, \
-     $labels using 1:2:3 with labels center textcolor rgb ink notitle
+     $labels using ($4 > 0 ? $1 : NaN):2:3 with labels left notitle, \
+     $labels using ($4 < 0 ? $1 : NaN):2:3 with labels right notitle, \
+     $labels using ($4 == 0 ? $1 : NaN):2:3 with labels center notitle

@@ -29,5 +29,5 @@ set grid xtics ytics linestyle 100
 set xlabel 'schedules simulated'
 set ylabel 'best time so far (µs)'
 plot $steps using 1:2 with steps linewidth 2 linecolor rgb colour[1], \
-     $steps using ($3 ? $1 : NaN):2 with points pointtype 7 pointsize 0.8 linecolor rgb colour[1]
+     $steps using ($3 > 0 ? $1 : NaN):2 with points pointtype 7 pointsize 0.8 linecolor rgb colour[1]
 unset multiplot

@@ -138,7 +138,7 @@ void chart_curves(const json_t *findings, Chart *chart) {
     const double room = scale.high > scale.low ? 0.04 * (scale.high - scale.low) : 1;
     chart_number(chart, "x_low", scale.logarithmic ? scale.low / 1.2 : scale.low - room);
     chart_number(chart, "x_high", scale.logarithmic ? scale.high * 1.2 : scale.high + room);
-    chart_number(chart, "logarithmic", scale.logarithmic);
+    chart_flag(chart, "logarithmic", scale.logarithmic);
     chart_number(chart, "key_width", (double)key_width_px);
     chart_strings(chart, "series", series);
     chart_string(chart, "key_title", text_string(&key_title));

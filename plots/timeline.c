@@ -44,6 +44,7 @@ typedef struct {
         size_t bar_count;
     } rows[MOST_ROWS];
     size_t bar_count, skip_count;
+    size_t past_count; /* bars that all ended before the last skip */
     Bar *bars;
     Skip *skips; /* in order */
     double end_cycles, band, shown_length;
@@ -89,13 +90,25 @@ static bool assign_rows(Sheet *sheet, const json_t *timeline, bool by_name, int 
     return true;
 }
 
+/* A core books work ahead of the simulator's clock, and a jump carries that work along. */
+static void add_skip(Sheet *sheet, double start, double end) {
+    sheet->skips[sheet->skip_count++] = (Skip){start, end};
+    while (sheet->past_count < sheet->bar_count && sheet->bars[sheet->past_count].end <= start)
+        sheet->past_count++;
+    for (size_t i = sheet->past_count; i < sheet->bar_count; i++) {
+        Bar *bar = &sheet->bars[i];
+        bar->start += bar->start >= start ? end - start : 0;
+        bar->end += bar->end > start ? end - start : 0;
+    }
+}
+
 static void add_span(Sheet *sheet, const json_t *span, const json_t *causes) {
     const double start = number_at(span, SPAN_START);
     const double end = number_at(span, SPAN_END);
     const char *name = text_at(span, SPAN_NAME);
     sheet->end_cycles = fmax(sheet->end_cycles, end);
     if (is_kind(span, "skipped")) {
-        sheet->skips[sheet->skip_count++] = (Skip){start, end};
+        add_skip(sheet, start, end);
         return;
     }
     const bool is_copy = is_kind(span, "copy");

@@ -1,5 +1,5 @@
 # A row for each core and each of its kinds of copy. The lower panel, if any, enlarges a part of the upper.
-half(stalled) = stalled ? 0.2 : 0.42
+half(stalled) = stalled > 0 ? 0.2 : 0.42
 set multiplot
 left = label_width + 24
 set ytics scale 0
@@ -40,5 +40,5 @@ if (detail_rows > 0) {
          $detail using ($2 == 0 ? $3 : NaN):1:3:4:($1 - 0.25):($1 + 0.25) with boxxyerror \
              linecolor rgb copy_colour
 }
-unhalf(stalled) = stalled ? 0.2 : 0.42
+unhalf(stalled) = stalled > 0 ? 0.2 : 0.42
 set multiplot
