@@ -4,6 +4,7 @@ extern const Command machines_command;
 extern const Command run_command;
 extern const Command trace_command;
 extern const Command replay_command;
+extern const Command verify_command;
 extern const Command kernel_command;
 extern const Command validate_command;
 extern const Command calibrate_command;
@@ -16,6 +17,7 @@ static const Command *const commands[] = {
     &run_command,
     &trace_command,
     &replay_command,
+    &verify_command,
     &kernel_command,
     &validate_command,
     &calibrate_command,
