@@ -1,12 +1,11 @@
 #include "cli/options.h"
 
-#include "tuner/tuner.h"
+#include "studies/record.h"
 
 #include <string.h>
 
-/* In the order of Format and of EngineKind. */
+/* In the order of Format. */
 static const char *const formats[] = {"text", "json", "csv", "yaml", NULL};
-static const char *const engines[] = {"native", "simgrid", NULL};
 
 // clang-format off
 #define SWITCH(name, help) {{name, "", 0, 0, 0, help}, NULL}
@@ -51,7 +50,7 @@ static const OptionRow rows[OPTION_COUNT] = {
     [OPTION_KEYS] = SWITCH("--keys", "lists the machine and schedule keys with unit, range and meaning"),
     [OPTION_OUTPUT] = TEXT("--output", "FILE", "the file to write; - is standard output"),
     [OPTION_FORMAT] = WORD("--format", "text|json|csv", formats, "the form of the results (default text)"),
-    [OPTION_ENGINE] = WORD("--engine", "native|simgrid", engines, "the simulation engine (default native)"),
+    [OPTION_ENGINE] = WORD("--engine", "native|simgrid", engine_names, "the simulation engine (default native)"),
     [OPTION_EXACT] = SWITCH("--exact", "turns folding off: simulates every core and every iteration"),
     [OPTION_JOBS] = WHOLE("--jobs", 1, 4096, "threads to use (default: one a processor)"),
     [OPTION_PLOT] = TEXT("--plot", "FILE.svg|png|pdf", "draws a plot with gnuplot"),

@@ -47,7 +47,7 @@ static void show_bottleneck(const SimResult *sim) {
     output_field("limited by", "%s", sim->bottleneck);
 }
 
-static void show_breakdown(const SimResult *sim) {
+void show_breakdown(const SimResult *sim) {
     static const Column columns[] = {
         {"cause", ""}, {"cycles", "", STYLE_COUNT}, {"share", "", STYLE_SHARE}, {"bar", ""}};
     printf("\nWhere the cycles go, on the core that ends last\n");
@@ -84,7 +84,6 @@ void show_result(const Cli *cli, const Result *result) {
         output_field("occupancy", "%d block%s a core", result->blocks_per_sm,
                      result->blocks_per_sm > 1 ? "s" : "");
     output_field("engine", "%s, %s", engine_name(result->engine), result->exact ? "exact" : "folded");
-    show_breakdown(&result->sim);
 }
 
 static void show_assumed(const Machine *machine) {
@@ -117,6 +116,7 @@ bool print_result(const Cli *cli, const Result *result, Error *error) {
         return output_record(cli->format, case_record(cli, &(Outcome){.result = result}), error);
     show_title(cli, &result->problem);
     show_result(cli, result);
+    show_breakdown(&result->sim);
     show_basis(cli, result->caveat);
     return true;
 }

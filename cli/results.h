@@ -8,8 +8,9 @@
 void describe_problem(const Problem *problem, Text *text);
 /* The line "PROBLEM on MACHINE", and an empty one. */
 void show_title(const Cli *cli, const Problem *problem);
-/* The schedule, the figures and where the cycles go. */
+/* The schedule and the figures. */
 void show_result(const Cli *cli, const Result *result);
+void show_breakdown(const SimResult *sim);
 /* What results rest on: the machine's validation, overrides, assumed keys and a caveat, which may be NULL. */
 void show_basis(const Cli *cli, const char *caveat);
 /* One result in the format that was asked for. */

@@ -8,8 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const engine_names[] = {[ENGINE_NATIVE] = "native", [ENGINE_SIMGRID] = "simgrid", NULL};
+
 const char *engine_name(EngineKind engine) {
-    return engine == ENGINE_SIMGRID ? "simgrid" : "native";
+    return engine_names[engine];
 }
 
 bool record_is_result_field(const char *name) {

@@ -39,6 +39,7 @@ json_t *record_tuning(const Provenance *provenance, const Tuning *tuning);
 
 /* Whether tilesim prints a column of this name, which a table of cases may therefore hold unread. */
 bool record_is_result_field(const char *name);
+extern const char *const engine_names[]; /* ends with NULL */
 const char *engine_name(EngineKind engine);
 
 /* Values for further fields. Bytes that are not UTF-8 become '?'; NULL and what is not finite become null; a
