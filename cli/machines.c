@@ -1,5 +1,6 @@
 #include "base/arith.h"
 #include "cli/cli.h"
+#include "include/tilesim.h"
 
 #include <stdio.h>
 
@@ -34,9 +35,9 @@ static bool list_machines(Format format, Error *error) {
     };
     Rows rows = {format, columns, COUNT_OF(columns)};
     bool ok = true;
-    for (int i = 0; ok && machine_builtin_name(i); i++) {
+    for (int i = 0; ok && tilesim_builtin_machine(i); i++) {
         Machine machine;
-        ok = machine_open(machine_builtin_name(i), &machine, error) &&
+        ok = machine_open(tilesim_builtin_machine(i), &machine, error) &&
              rows_add(&rows, record_machine(&machine, MACHINE_COMMON_KEY_COUNT), error);
         machine_close(&machine);
     }

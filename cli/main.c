@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "include/tilesim.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -30,7 +31,7 @@ static bool dispatch(int count, char *const *words, Error *error) {
     if (count < 1)
         return error_set(error, ERROR_INPUT, "no command given; `tilesim --help` lists them");
     if (strcmp(words[0], "--version") == 0) {
-        printf("tilesim %s (model version %d)\n", TILESIM_VERSION_TEXT, MODEL_VERSION);
+        printf("tilesim %s (model version %d)\n", tilesim_version(), tilesim_model_version());
         return true;
     }
     bool wants_help = asks_for_help(words[0]) || strcmp(words[0], "help") == 0;
