@@ -45,7 +45,8 @@ static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
     const double *value = launch->job->machine->value;
     const GpuTraffic *traffic = &launch->traffic;
     double l2_bytes = 0;
-    double dram_bytes = traffic->dram_write_bytes + traffic->reads[OPERAND_C].dram_bytes;
+    double dram_bytes =
+        traffic->dram_write_bytes * value[GPU_DRAM_WRITE_COST] + traffic->reads[OPERAND_C].dram_bytes;
     for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
         l2_bytes += traffic->reads[operand].l2_bytes;
         dram_bytes += traffic->reads[operand].dram_bytes;

@@ -79,6 +79,8 @@ enum {
     GPU_L2_MERGE_FRACTION,
     GPU_L2_LATENCY_NS,
     GPU_DRAM_LATENCY_NS,
+    GPU_DRAM_WRITE_COST,
+    GPU_DRIFT,
     GPU_STARTUP_CYCLES,
     GPU_ERROR_PERCENT,
     GPU_MACHINE_KEY_COUNT
@@ -120,6 +122,10 @@ enum {
         "share of the reads that neighbouring blocks have in common which reach L2 only once"},              \
     [GPU_L2_LATENCY_NS] = {"l2.latency_ns", "ns", 0, 10000, 0, "round trip of a tile's loads that hit L2"},  \
     [GPU_DRAM_LATENCY_NS] = {"dram.latency_ns", "ns", 0, 10000, 0, "what a miss adds to that"},              \
+    [GPU_DRAM_WRITE_COST] = {"dram.write_cost", "", 1, 4, 0,                                                 \
+        "main memory's time for a byte written among reads, over that for a byte read"},                     \
+    [GPU_DRIFT] = {"drift", "", 0, 1, 0,                                                                     \
+        "0 if cores load in lock step; 1 if they spread out and take turns at L2 and main memory"},          \
     [GPU_STARTUP_CYCLES] = {"startup_cycles", "cycles", 0, 1e7, 0,                                           \
         "what a profiler counts for an empty kernel"},                                                       \
     [GPU_ERROR_PERCENT] = {"error_percent", "%", 0, 100, 0,                                                  \

@@ -88,10 +88,43 @@ double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key) {
     return launch->job->machine->value[gb_per_s_key] * 1e3 / launch->clock_mhz;
 }
 
-double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
+static double round_trip_cycles(const GpuLaunch *launch) {
     const double *value = launch->job->machine->value;
     const double ns = value[GPU_L2_LATENCY_NS] + launch->traffic.miss_chance * value[GPU_DRAM_LATENCY_NS];
-    return ns * launch->clock_mhz / 1e3 + timing->copy_latency_cycles;
+    return ns * launch->clock_mhz / 1e3;
+}
+
+/* For one K step of every core to pass L2 and main memory. */
+static double common_step_cycles(const GpuLaunch *launch) {
+    const GpuReads *a = &launch->traffic.reads[OPERAND_A];
+    const GpuReads *b = &launch->traffic.reads[OPERAND_B];
+    const double tile_cycles =
+        fmax((a->l2_bytes + b->l2_bytes) / gpu_launch_bytes_per_cycle(launch, GPU_L2_GB_PER_S),
+             (a->dram_bytes + b->dram_bytes) / gpu_launch_bytes_per_cycle(launch, MACHINE_DRAM_GB_PER_S));
+    return tile_cycles * launch->sites / (double)launch->steps;
+}
+
+/* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones drift apart,
+ * and one's latency and multiplications pass while others load. This is the most of a step that can. */
+static double others_turn_cycles(const GpuLaunch *launch) {
+    const double *value = launch->job->machine->value;
+    const GpuReads *reads = launch->traffic.reads;
+    const double own_cycles = (reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes) /
+                              (double)launch->steps / value[GPU_PORT_BYTES_PER_CYCLE];
+    return value[GPU_DRIFT] * fmax(0, common_step_cycles(launch) - own_cycles);
+}
+
+double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
+    return fmax(0, round_trip_cycles(launch) - others_turn_cycles(launch)) + timing->copy_latency_cycles;
+}
+
+double gpu_launch_burst(const GpuLaunch *launch, const GpuTiming *timing) {
+    /* Prefetching, or a second block on the core, overlaps loads and multiplications already. */
+    if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->block.prefetch > 0 || launch->slots > 1)
+        return 1;
+    const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - round_trip_cycles(launch)),
+                                      timing->stash_cycles + timing->multiply_cycles);
+    return common_step_cycles(launch) / (common_step_cycles(launch) - hidden_cycles);
 }
 
 int gpu_launch_write_key(const GpuLaunch *launch) {

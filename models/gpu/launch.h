@@ -43,8 +43,10 @@ void gpu_launch_init(GpuLaunch *launch, const Job *job, const GpuBlock *block, c
 int64_t gpu_launch_trips(const GpuLaunch *launch, int site, int slot);
 double gpu_launch_clock_mhz(const GpuLaunch *launch, double cycles);
 double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key);
-/* From the issue of a step's loads to their first bytes. */
+/* From the issue of a step's loads to their first bytes, less what passes while other cores are served. */
 double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing);
+/* How much faster than its even share a core reads from L2 and main memory, while others multiply. */
+double gpu_launch_burst(const GpuLaunch *launch, const GpuTiming *timing);
 /* The machine key of the rate at which L2 takes this launch's stores. */
 int gpu_launch_write_key(const GpuLaunch *launch);
 

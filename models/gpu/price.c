@@ -164,8 +164,9 @@ static void price_c_copy(const Model *model, const Statement *statement, Cost *c
         cost->dram_read_bytes = traffic->store_bytes;
         cost_add_leg(cost, model->cached_route, traffic->store_bytes);
     }
+    const double write_cost = model->launch.job->machine->value[GPU_DRAM_WRITE_COST];
     cost_add_leg(cost, model->dram_route,
-                 (cost->dram_read_bytes + cost->dram_write_bytes) * model->dram_scale);
+                 (cost->dram_read_bytes + cost->dram_write_bytes * write_cost) * model->dram_scale);
 }
 
 static void use_core(const Model *model, double cycles, double unit_cycles, Cost *cost) {
@@ -210,7 +211,7 @@ static void add_memory(Model *model, Platform *platform) {
     const double *value = launch->job->machine->value;
     const GpuReads *a = &launch->traffic.reads[OPERAND_A];
     const GpuReads *b = &launch->traffic.reads[OPERAND_B];
-    const double asked_bytes = a->port_bytes + b->port_bytes;
+    const double asked_bytes = (a->port_bytes + b->port_bytes) * gpu_launch_burst(launch, &model->timing);
     const double l2_scale = asked_bytes / (a->l2_bytes + b->l2_bytes);
     model->dram_scale = asked_bytes / (a->dram_bytes + b->dram_bytes);
     const int port = platform_add_link(platform, "port", value[GPU_PORT_BYTES_PER_CYCLE], 1);

@@ -55,8 +55,12 @@ barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
 workgroup.setup_cycles: {value: 1500, origin: assumed}
 workgroup.output_cycles: {value: 24, origin: assumed}
+workgroup.atomic_cycles: {value: 300, origin: assumed}
+workgroup.split_cycles: {value: 10000, origin: assumed}
 
 # Memory
+drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}
+dram.write_cost: {value: 1.3, origin: assumed}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
 l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}

@@ -40,5 +40,9 @@ const Key wavefront_machine_keys[WAVEFRONT_MACHINE_KEY_COUNT] = {
         "dispatching a workgroup, reading its arguments and working out its addresses"},
     [WAVEFRONT_OUTPUT_CYCLES] = {"workgroup.output_cycles", "cycles", 0, 1000, KEY_CORE,
         "a wavefront's time to scale, convert and store one element of C in each lane"},
+    [WAVEFRONT_ATOMIC_CYCLES] = {"workgroup.atomic_cycles", "cycles", 0, 1e5, KEY_CORE,
+        "what it adds to that if K is split and the element is added to C in place"},
+    [WAVEFRONT_SPLIT_CYCLES] = {"workgroup.split_cycles", "cycles", 0, 1e6, KEY_CORE,
+        "what a workgroup loses to the second kernel that a split K needs"},
 };
 /* clang-format on */
