@@ -100,7 +100,7 @@ enum {
         "most registers a thread"},                                                                          \
     [GPU_REGISTER_UNIT] = {"registers.unit", "", 1, 4096, KEY_WHOLE | KEY_CORE,                              \
         "a warp's registers, over all lanes, are allotted in units of this many"},                           \
-    [GPU_SHARED_BYTES] = {"shared.bytes", "bytes", 1024, 16777216, KEY_WHOLE,                                \
+    [GPU_SHARED_BYTES] = {"shared.bytes", "bytes", 1024, 16777216, KEY_WHOLE | KEY_CORE,                     \
         "shared memory or LDS of a core"},                                                                   \
     [GPU_SHARED_UNIT_BYTES] = {"shared.unit_bytes", "bytes", 1, 65536, KEY_WHOLE,                            \
         "shared memory is allotted in units of this size"},                                                  \

@@ -44,16 +44,6 @@ static GpuPipeline pipeline(const Machine *machine, const GpuBlock *block) {
     return GPU_THROUGH_REGISTERS;
 }
 
-static int64_t registers(const Machine *machine, const GpuBlock *block) {
-    const WavePlan plan = wave_plan_outline(machine, block);
-    return wave_plan_registers(&plan);
-}
-
-static int64_t shared_bytes(const Machine *machine, const GpuBlock *block) {
-    (void)machine;
-    return wave_lds_bytes(block);
-}
-
 /* Wavefronts that a SIMD's share of a file of `count` registers holds. */
 static int64_t wavefronts_in_file(const Machine *machine, int64_t count, int64_t lane_registers) {
     const int64_t allotted =
@@ -70,6 +60,14 @@ static int64_t warps_by_registers(const Machine *machine, const GpuBlock *block,
     const int64_t sums = gpu_accumulator_registers(machine, block);
     return min64(wavefronts_in_file(machine, apart, sums),
                  wavefronts_in_file(machine, general, lane_registers - sums));
+}
+
+/* A generator gives up its spare sets of fragments sooner than a wavefront, which hides latency as well. */
+static int64_t registers(const Machine *machine, const GpuBlock *block) {
+    const WavePlan plan = wave_plan_outline(machine, block);
+    const int full = wave_plan_registers(&plan, plan.fragment_sets);
+    const int lean = wave_plan_registers(&plan, 1);
+    return warps_by_registers(machine, block, full) == warps_by_registers(machine, block, lean) ? full : lean;
 }
 
 static const GpuCore wavefront_core = {
@@ -91,7 +89,7 @@ static const GpuCore wavefront_core = {
     .pipeline = pipeline,
     .is_usual = is_usual,
     .registers = registers,
-    .shared_bytes = shared_bytes,
+    .shared_bytes = wave_lds_bytes,
     .warps_by_registers = warps_by_registers,
     .time = wavefront_time,
     .least_time = wavefront_least_time,

@@ -44,6 +44,17 @@ static WaveRegisters fragment(const Builder *builder, int slice, int operand) {
                            landing_registers(&plan->operands[operand])};
 }
 
+/* Of the slice's next `count` multiplications. A slice deeper than an instruction goes round them again. */
+static WaveRegisters sums(const Builder *builder, int count) {
+    const WavePlan *plan = builder->plan;
+    const int a_round = plan->multiplies / (plan->slice_depth / plan->multiply.k);
+    const int first = (plan->multiplies - builder->multiplies_left) % a_round;
+    const int each = plan->accumulator_registers / a_round;
+    if (first + count > a_round)
+        return (WaveRegisters){0, plan->accumulator_registers};
+    return (WaveRegisters){first * each, count * each};
+}
+
 /* A K step's loads are numbered through A and then B. */
 static int load_count(const WavePlan *plan) {
     return plan->operands[OPERAND_A].loads.count + plan->operands[OPERAND_B].loads.count;
@@ -70,7 +81,7 @@ static void multiply(Builder *builder, int count) {
         return;
     wave_loop_append(&builder->loop, (WaveInstruction){plan->on_matrix_units ? WAVE_MFMA : WAVE_FMA,
                                                        count,
-                                                       {0, plan->accumulator_registers},
+                                                       sums(builder, count),
                                                        {fragment(builder, builder->slice, OPERAND_A),
                                                         fragment(builder, builder->slice, OPERAND_B)}});
     builder->multiplies_left -= count;
@@ -215,7 +226,7 @@ static int last_writing_slice(const WavePlan *plan) {
 static int first_writing_slice(const WavePlan *plan) {
     if (plan->one_buffer || !plan->on_matrix_units)
         return last_writing_slice(plan);
-    return plan->prefetch > 1 ? 0 : (int)min64(plan->slices / 2, last_writing_slice(plan));
+    return plan->prefetch > 1 ? 0 : (int)max64(0, last_writing_slice(plan) - plan->slices / 4);
 }
 
 static void read_ahead(Builder *builder, int slice) {
@@ -270,8 +281,4 @@ WaveLoop wave_generate(const WavePlan *plan) {
     wave_loop_append(&builder.loop, (WaveInstruction){WAVE_BRANCH, 1});
     wave_loop_insert_waits(&builder.loop);
     return builder.loop;
-}
-
-double wave_share_without_loads(const WavePlan *plan) {
-    return plan->prefetch == 1 ? 1 - (first_writing_slice(plan) + 0.5) / plan->slices : 0;
 }

@@ -8,7 +8,4 @@
 /* The caller frees the loop, and checks its `failed`. */
 WaveLoop wave_generate(const WavePlan *plan);
 
-/* The share of a K step from the first write to LDS to the next loads: no load is under way then. */
-double wave_share_without_loads(const WavePlan *plan);
-
 #endif

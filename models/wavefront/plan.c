@@ -3,7 +3,7 @@
  *
  * Vector ALUs want a tile with M or N contiguous, so an operand that memory holds with K contiguous is
  * transposed as it is written, element by element. Matrix units take either layout. Rows are padded, unless
- * the compiler's report leaves no room for that.
+ * LDS or the compiler's report leaves no room for that.
  *
  * Ignored: swizzled layouts, loads straight into LDS, and narrower loads for unaligned matrices. */
 #include "models/wavefront/plan.h"
@@ -18,6 +18,7 @@ enum {
     MATRIX_READ_BYTES = 8, /* of a lane, where K is contiguous in LDS */
     ADDRESS_REGISTERS = 10,
     MOST_MULTI_BLOCK_DEPTH = 4,
+    FEW_WORKGROUPS = 4,
 };
 
 /* ---- The multiplying instruction ---- */
@@ -98,9 +99,12 @@ static WaveAccesses plan_loads(const Machine *machine, const Side *side, int wav
     const int64_t row_bytes = memory_row_bytes(side);
     const int64_t lane_bytes =
         ceil_div(side->rows * side->depth * side->element_bytes, (int64_t)wavefronts * WAVE_LANES);
-    int64_t width = widest_dividing(row_bytes);
+    /* Equal loads if the lanes' shares allow it; otherwise some lanes sit out the last one. */
+    int64_t width =
+        widest_dividing(lane_bytes % WAVE_REGISTER_BYTES == 0 ? row_bytes | lane_bytes : row_bytes);
     while (width > side->element_bytes && width / 2 >= lane_bytes)
         width /= 2;
+    width = max64(width, side->element_bytes);
     const int64_t piece_bytes = min64(row_bytes, machine_whole(machine, WAVEFRONT_L1_BYTES_PER_CYCLE));
     return (WaveAccesses){(int)ceil_div(lane_bytes, width), (int)width,
                           (int)ceil_div(width * WAVE_LANES, piece_bytes)};
@@ -126,21 +130,28 @@ static int64_t with_flipped_buffers(int64_t buffer_bytes, int64_t stages) {
     return (stages - 1) * spacing + buffer_bytes;
 }
 
-int64_t wave_lds_bytes(const GpuBlock *block) {
-    int64_t buffer_bytes = gpu_step_bytes(block);
+int64_t wave_lds_bytes(const Machine *machine, const GpuBlock *block) {
+    const int64_t bare_bytes = block->stages * gpu_step_bytes(block);
+    int64_t padded_bytes = bare_bytes;
     for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
         const Side side = side_of(block, operand);
         if (side.k_contiguous)
-            buffer_bytes += (block->kernel == GPU_SIMT ? side.depth : side.rows) * row_padding_bytes(block);
+            padded_bytes += block->stages * (block->kernel == GPU_SIMT ? side.depth : side.rows) *
+                            row_padding_bytes(block);
     }
-    return block->stages * buffer_bytes;
+    /* On the vector ALUs only the writes conflict, which costs less than losing a workgroup. */
+    const int64_t lds_bytes = machine_whole(machine, GPU_SHARED_BYTES);
+    const int64_t wanted =
+        block->kernel == GPU_SIMT ? min64(lds_bytes / max64(1, bare_bytes), FEW_WORKGROUPS) : 1;
+    return padded_bytes * max64(1, wanted) <= lds_bytes ? padded_bytes : bare_bytes;
 }
 
-static bool has_padding(const GpuBlock *block) {
-    const int64_t bare_bytes = gpu_step_bytes(block);
-    return block->shared_bytes == 0 ||
-           (block->shared_bytes > block->stages * bare_bytes &&
-            block->shared_bytes != with_flipped_buffers(bare_bytes, block->stages));
+static bool has_padding(const Machine *machine, const GpuBlock *block) {
+    const int64_t buffer_bytes = gpu_step_bytes(block);
+    if (block->shared_bytes == 0)
+        return wave_lds_bytes(machine, block) > block->stages * buffer_bytes;
+    return block->shared_bytes > block->stages * buffer_bytes &&
+           block->shared_bytes != with_flipped_buffers(buffer_bytes, block->stages);
 }
 
 /* Lanes form runs of `run` lanes, `lane_stride` bytes apart within a run and `run_stride` between runs. */
@@ -243,7 +254,8 @@ WavePlan wave_plan(const Machine *machine, const GpuBlock *block) {
     WavePlan plan = wave_plan_outline(machine, block);
     for (int i = OPERAND_A; i <= OPERAND_B; i++) {
         const Side side = side_of(block, i);
-        const int64_t padding_bytes = side.k_contiguous && has_padding(block) ? row_padding_bytes(block) : 0;
+        const int64_t padding_bytes =
+            side.k_contiguous && has_padding(machine, block) ? row_padding_bytes(block) : 0;
         WaveOperand *operand = &plan.operands[i];
         lay_out_by_rows(machine, &plan, &side, padding_bytes, operand);
         if (!plan.on_matrix_units || !side.k_contiguous)
@@ -260,12 +272,14 @@ int wave_access_registers(WaveAccesses accesses) {
     return accesses.count * (int)ceil_div(accesses.lane_bytes, WAVE_REGISTER_BYTES);
 }
 
-int wave_plan_registers(const WavePlan *plan) {
-    int registers = plan->accumulator_registers + ADDRESS_REGISTERS;
+int wave_plan_registers(const WavePlan *plan, int fragment_sets) {
+    int fragments = 0;
+    int staging = 0;
     for (int i = OPERAND_A; i <= OPERAND_B; i++) {
-        const WaveOperand *operand = &plan->operands[i];
-        registers += plan->fragment_sets * operand->fragment_registers;
-        registers += (int)max64(1, plan->prefetch - 1) * wave_access_registers(operand->loads);
+        fragments += fragment_sets * plan->operands[i].fragment_registers;
+        staging += (int)max64(1, plan->prefetch - 1) * wave_access_registers(plan->operands[i].loads);
     }
-    return registers;
+    /* Without prefetch, loads and fragments are never held at once. */
+    const int operands = plan->prefetch ? fragments + staging : (int)max64(fragments, staging);
+    return plan->accumulator_registers + operands + ADDRESS_REGISTERS;
 }

@@ -50,9 +50,9 @@ WavePlan wave_plan(const Machine *machine, const GpuBlock *block);
 
 /* Of one lane. */
 int wave_access_registers(WaveAccesses accesses);
-int wave_plan_registers(const WavePlan *plan);
+int wave_plan_registers(const WavePlan *plan, int fragment_sets);
 
-/* The LDS that the block needs when its rows are padded against bank conflicts. */
-int64_t wave_lds_bytes(const GpuBlock *block);
+/* The LDS that the block needs, with its rows padded against bank conflicts if there is room. */
+int64_t wave_lds_bytes(const Machine *machine, const GpuBlock *block);
 
 #endif

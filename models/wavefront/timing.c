@@ -42,8 +42,6 @@ static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const 
                             int resident) {
     const CuTiming cu = cu_timing(machine, plan);
     LoopTiming timing = {cu_run(loop, &cu, 1, plan->wavefronts, 0)};
-    timing.alone.step_cycles =
-        fmax(timing.alone.step_cycles, multiplying_cycles(plan) * busiest_simd_wavefronts(plan));
     /* More than four wavefronts a SIMD hide nothing more. */
     timing.sharers = (int)clamp64(resident, 1, CU_MOST_WAVEFRONTS / plan->wavefronts);
     timing.step_cycles = timing.alone.step_cycles;
@@ -58,8 +56,17 @@ static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const 
         timing.unit_cycles[unit] *= plan->wavefronts;
         timing.step_cycles = fmax(timing.step_cycles, timing.unit_cycles[unit]);
     }
-    timing.alone.step_cycles = fmax(timing.alone.step_cycles, timing.step_cycles);
     return timing;
+}
+
+/* Sums of full precision are added to C by compare-and-swap, a round trip for each. Narrower ones go to a
+ * workspace. Either way another kernel runs, to scale C before or to add up the slices after. */
+static double split_cycles(const Machine *machine, const GpuBlock *block, double outputs) {
+    if (!block->atomic)
+        return 0;
+    const bool in_place = dtype_bytes((Dtype)block->out_dtype) >= WAVE_REGISTER_BYTES;
+    return machine->value[WAVEFRONT_SPLIT_CYCLES] +
+           (in_place ? outputs * machine->value[WAVEFRONT_ATOMIC_CYCLES] : 0);
 }
 
 static GpuTiming phases(const Machine *machine, const GpuBlock *block, const WavePlan *plan,
@@ -67,15 +74,15 @@ static GpuTiming phases(const Machine *machine, const GpuBlock *block, const Wav
     const double outputs = plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
     const double clearing_cycles = (double)plan->accumulator_registers * CU_TURN_CYCLES;
     const double output_cycles = outputs * machine->value[WAVEFRONT_OUTPUT_CYCLES];
-    const double stash_cycles = alone_cycles * wave_share_without_loads(plan);
     return (GpuTiming){
         .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
-        .stash_cycles = stash_cycles,
-        .multiply_cycles = alone_cycles - stash_cycles,
+        .multiply_cycles = alone_cycles, /* loads and writes to LDS are dealt between the multiplications */
         .step_unit_cycles = shared_cycles,
-        .epilogue_cycles = output_cycles * busiest_simd_wavefronts(plan),
-        /* The epilogue runs on the vector ALUs, beside other workgroups' matrix instructions. */
-        .epilogue_unit_cycles = plan->on_matrix_units ? 0 : output_cycles * plan->wavefronts / CU_SIMDS,
+        .epilogue_cycles =
+            output_cycles * busiest_simd_wavefronts(plan) + split_cycles(machine, block, outputs),
+        .epilogue_unit_cycles = output_cycles * plan->wavefronts / CU_SIMDS,
+        /* A load that waits for its registers to be written out leaves half a step late, on average. */
+        .copy_latency_cycles = plan->prefetch > 1 ? alone_cycles / 2 : 0,
     };
 }
 
@@ -85,7 +92,11 @@ bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident,
     const bool generated = !loop.failed;
     if (generated) {
         const LoopTiming times = time_loop(machine, &plan, &loop, resident);
-        *timing = phases(machine, block, &plan, times.alone.step_cycles, times.step_cycles);
+        /* The workgroup level simulates the wait for loads. */
+        const double alone_cycles = times.alone.step_cycles - times.alone.state_cycles[CU_IN_VMCNT];
+        const double least_cycles =
+            fmax(times.step_cycles, multiplying_cycles(&plan) * busiest_simd_wavefronts(&plan));
+        *timing = phases(machine, block, &plan, fmax(alone_cycles, least_cycles), times.step_cycles);
     }
     wave_loop_free(&loop);
     return generated;
