@@ -47,6 +47,19 @@ void text_printf(Text *text, const char *format, ...) {
     text->length += (size_t)length;
 }
 
+void text_append_markup(Text *text, const char *bytes, size_t length) {
+    for (const char *at = bytes; at < bytes + length; at++) {
+        const bool forbidden = (unsigned char)*at < ' ' && *at != '\n' && *at != '\t' && *at != '\r';
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                             : *at == '"' ? "&quot;"
+                             : forbidden  ? "?"
+                                          : NULL;
+        text_append(text, entity ? entity : at, entity ? strlen(entity) : 1);
+    }
+}
+
 const char *text_string(const Text *text) {
     return text->data ? text->data : "";
 }

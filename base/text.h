@@ -15,6 +15,8 @@ typedef struct {
 
 void text_append(Text *text, const char *bytes, size_t length);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+/* As text or a quoted attribute of HTML or XML. A control character that XML forbids becomes '?'. */
+void text_append_markup(Text *text, const char *bytes, size_t length);
 /* The contents, never NULL. */
 const char *text_string(const Text *text);
 void text_free(Text *text);

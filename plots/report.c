@@ -9,12 +9,7 @@ enum { MOST_TABLE_ROWS = 2000 };
 /* A break may follow each comma, since schedules are long and have no spaces. */
 static void append_escaped(Text *html, const char *text, bool may_break) {
     for (; *text; text++) {
-        const char *entity = *text == '<'   ? "&lt;"
-                             : *text == '>' ? "&gt;"
-                             : *text == '&' ? "&amp;"
-                             : *text == '"' ? "&quot;"
-                                            : NULL;
-        text_append(html, entity ? entity : text, entity ? strlen(entity) : 1);
+        text_append_markup(html, text, 1);
         if (may_break && *text == ',')
             text_printf(html, "<wbr>");
     }
