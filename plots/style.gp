@@ -10,6 +10,8 @@ ink = '#333333'
 set datafile separator tab
 set border 3 linecolor rgb ink
 set tics nomirror out scale 0.5, 0.25 textcolor rgb ink
+set xtics offset 0, 0.2
+set xlabel offset 0, 0.5
 set style line 100 linecolor rgb '#e2e2e2' linewidth 1
 set style fill solid noborder
 set key Left reverse samplen 1.5

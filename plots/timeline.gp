@@ -40,5 +40,4 @@ if (detail_rows > 0) {
          $detail using ($2 == 0 ? $3 : NaN):1:3:4:($1 - 0.25):($1 + 0.25) with boxxyerror \
              linecolor rgb copy_colour
 }
-unhalf(stalled) = stalled > 0 ? 0.2 : 0.42
-set multiplot
+unset multiplot
