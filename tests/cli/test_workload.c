@@ -1,0 +1,44 @@
+#include "tests/cli/shell.h"
+
+TEST(csv_output_reads_back_the_same) {
+    shell_write("names.csv",
+                "name;m;n;k;count\n=1+1;1;2;3;4\n\"a \"\"b\"\"; `c`\";4;5;6\n\"#7\";7;8;9\n卷积;1;1;1\n");
+    shell(0, "tilesim workload names.csv --dtype bf16 --format csv | tee first.csv");
+    assert_contains(shell_output(), "'=1+1");
+    shell(0, "tilesim workload first.csv --format csv | cmp - first.csv");
+    assert_string_equal(shell_errors(), "");
+    shell(0, "tilesim workload resnet50 --format csv >a.csv && tilesim workload - --format csv <a.csv | cmp "
+             "- a.csv");
+}
+
+TEST(a_file_from_windows_gives_the_same_layers) {
+    shell_write("clean.csv", "name,m,n,k\n卷积,1024,2,3\n");
+    shell_write("saved.txt", "\ufeffMy layers\r\n\r\nName\tM\tN\tK\t\r\n卷积\t1024,0\t2\t3\t\r\n");
+    shell(0, "iconv -f UTF-8 -t UTF-16LE saved.txt >wide.txt && tilesim workload clean.csv >a && "
+             "tilesim workload wide.txt | cmp - a");
+}
+
+TEST(a_bad_row_is_listed_and_the_answer_is_no) {
+    shell_write("bad.csv", "m,n,k\n1,0,3\n4,5,6\n");
+    json_t *rows = shell_json(1, "tilesim workload bad.csv --format json");
+    assert_contains(shell_errors(), "cannot read 1 of 2 rows: bad.csv:2: column 2 (n)");
+    assert_int_equal(json_integer_value(json_object_get(json_array_get(rows, 1), "k")), 6);
+    json_decref(rows);
+}
+
+TEST(suites_are_listed_and_suggested) {
+    assert_contains(shell(0, "tilesim workload"), "llama3-8b-decode");
+    shell_fails(2, "tilesim workload bert", "did you mean 'bert-large'");
+    shell_fails(2, "tilesim workload missing.csv", "missing.csv");
+    shell_fails(2, "tilesim workload resnet50 --batch 2000000000", "limit");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(csv_output_reads_back_the_same),
+        cmocka_unit_test(a_file_from_windows_gives_the_same_layers),
+        cmocka_unit_test(a_bad_row_is_listed_and_the_answer_is_no),
+        cmocka_unit_test(suites_are_listed_and_suggested),
+    };
+    return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
+}
