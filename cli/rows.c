@@ -16,6 +16,11 @@ enum { MOST_WAITING_ROWS = 1000, WIDEST_COLUMN = 44, GAP_COLUMNS = 2 };
 /* Prints the text if asked to, with '?' for what cannot be shown, and returns the columns that it takes. */
 static int show(const char *text, bool print) {
     int width = 0;
+    while (text[width] >= ' ' && text[width] <= '~') /* most text needs no decoding */
+        width++;
+    if (print)
+        fwrite(text, 1, (size_t)width, stdout);
+    text += width;
     mbstate_t state = {0};
     for (size_t left = strlen(text); left > 0;) {
         wchar_t character = 0;
@@ -39,6 +44,10 @@ static const char *cell_text(const Column *column, const json_t *row, char figur
     if (!row)
         return column->heading;
     const json_t *value = json_object_get(row, column->field);
+    if (json_is_integer(value) && column->style == STYLE_TEXT) { /* several times faster than as a double */
+        snprintf(figure, FIGURE_BYTES, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        return figure;
+    }
     if (json_is_number(value))
         return output_figure(column->style, json_number_value(value), figure);
     if (json_is_string(value))
