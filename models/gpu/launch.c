@@ -118,13 +118,28 @@ double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timin
     return fmax(0, round_trip_cycles(launch) - others_turn_cycles(launch)) + timing->copy_latency_cycles;
 }
 
-double gpu_launch_burst(const GpuLaunch *launch, const GpuTiming *timing) {
+double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing) {
     /* Prefetching, or a second block on the core, overlaps loads and multiplications already. */
     if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->block.prefetch > 0 || launch->slots > 1)
         return 1;
     const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - round_trip_cycles(launch)),
                                       timing->stash_cycles + timing->multiply_cycles);
     return common_step_cycles(launch) / (common_step_cycles(launch) - hidden_cycles);
+}
+
+double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing) {
+    const double *value = launch->job->machine->value;
+    if (launch->slots > 1 || launch->grid.blocks > 0)
+        return 1;
+    const double bytes = launch->traffic.store_bytes;
+    const double common_cycles =
+        bytes * launch->sites / gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
+    const double others_cycles = fmax(0, common_cycles - bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE]);
+    /* Cores start together, so the stores of one round of tiles do come all at once. */
+    const double drifted = value[GPU_DRIFT] * (1 - 1 / (double)gpu_launch_trips(launch, 0, 0));
+    const double hidden_cycles =
+        drifted * fmin(others_cycles, (double)launch->steps * timing->multiply_cycles);
+    return common_cycles / (common_cycles - hidden_cycles);
 }
 
 int gpu_launch_write_key(const GpuLaunch *launch) {

@@ -46,7 +46,9 @@ double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key);
 /* From the issue of a step's loads to their first bytes, less what passes while other cores are served. */
 double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing);
 /* How much faster than its even share a core reads from L2 and main memory, while others multiply. */
-double gpu_launch_burst(const GpuLaunch *launch, const GpuTiming *timing);
+double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing);
+/* Likewise for its stores to L2. */
+double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing);
 /* The machine key of the rate at which L2 takes this launch's stores. */
 int gpu_launch_write_key(const GpuLaunch *launch);
 

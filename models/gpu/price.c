@@ -211,7 +211,8 @@ static void add_memory(Model *model, Platform *platform) {
     const double *value = launch->job->machine->value;
     const GpuReads *a = &launch->traffic.reads[OPERAND_A];
     const GpuReads *b = &launch->traffic.reads[OPERAND_B];
-    const double asked_bytes = (a->port_bytes + b->port_bytes) * gpu_launch_burst(launch, &model->timing);
+    const double asked_bytes =
+        (a->port_bytes + b->port_bytes) * gpu_launch_read_burst(launch, &model->timing);
     const double l2_scale = asked_bytes / (a->l2_bytes + b->l2_bytes);
     model->dram_scale = asked_bytes / (a->dram_bytes + b->dram_bytes);
     const int port = platform_add_link(platform, "port", value[GPU_PORT_BYTES_PER_CYCLE], 1);
@@ -221,9 +222,10 @@ static void add_memory(Model *model, Platform *platform) {
         platform, "dram", gpu_launch_bytes_per_cycle(launch, MACHINE_DRAM_GB_PER_S) * model->dram_scale, 0);
     const int store_port =
         platform_add_link(platform, "store port", value[GPU_PORT_STORE_BYTES_PER_CYCLE], 1);
-    const int l2_write =
-        platform_add_link(platform, launch->block.atomic ? "l2 atomics" : "l2 writes",
-                          gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch)), 0);
+    const int l2_write = platform_add_link(platform, launch->block.atomic ? "l2 atomics" : "l2 writes",
+                                           gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch)) *
+                                               gpu_launch_write_burst(launch, &model->timing),
+                                           0);
     model->read_route = platform_add_route(platform, (Route){3, {port, l2, dram}});
     model->cached_route = platform_add_route(platform, (Route){2, {port, l2}});
     model->dram_route = platform_add_route(platform, (Route){1, {dram}});
