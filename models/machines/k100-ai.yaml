@@ -7,8 +7,8 @@ validation: "Thinly checked, against 19 published int8 timings of a liquid-coole
 clock_mhz: {value: 1400, origin: spec, source: "rocminfo"}
 cores: {value: 120, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
-startup_cycles: {value: 9000, origin: assumed, source: "fixed overhead of the timed runs"}
-error_percent: {value: 15, origin: measured, source: "mean error on the timed kernels"}
+startup_cycles: {value: 3400, origin: assumed, source: "a queued launch on gfx936"}
+error_percent: {value: 14, origin: measured, source: "mean error on the timed kernels"}
 
 # What a CU holds
 warp.threads: {value: 64, origin: spec}
@@ -51,24 +51,24 @@ lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute document
 lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 lds.latency_cycles: {value: 64, origin: assumed, source: "measured on gfx936"}
 l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
-barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
+barrier_cycles: {value: 80, origin: assumed, source: "as on the AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
-workgroup.setup_cycles: {value: 1500, origin: assumed}
-workgroup.output_cycles: {value: 24, origin: assumed}
-workgroup.atomic_cycles: {value: 300, origin: assumed}
-workgroup.split_cycles: {value: 10000, origin: assumed}
+workgroup.setup_cycles: {value: 1500, origin: assumed, source: "as on the AMD chips"}
+workgroup.output_cycles: {value: 16, origin: assumed, source: "as on the AMD chips"}
+workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
+workgroup.split_cycles: {value: 10000, origin: assumed, source: "as on the AMD chips"}
 
 # Memory
 drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}
-dram.write_cost: {value: 1.3, origin: assumed}
+dram.write_cost: {value: 1.25, origin: assumed, source: "as on the AMD chips"}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
 l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}
-l2.usable_fraction: {value: 0.8, origin: assumed}
+l2.usable_fraction: {value: 0.7, origin: assumed, source: "as on the AMD chips"}
 l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
-l2.gb_per_s: {value: 2000, origin: assumed}
-l2.write_gb_per_s: {value: 2000, origin: assumed, source: "64 B a clock a channel"}
-l2.atomic_gb_per_s: {value: 600, origin: assumed}
+l2.gb_per_s: {value: 1594, origin: fitted, source: "int8 timings from MetaInfer's notes"}
+l2.write_gb_per_s: {value: 280.8, origin: fitted, source: "int8 timings from MetaInfer's notes, whose epilogue scales each element"}
+l2.atomic_gb_per_s: {value: 350, origin: assumed, source: "as for writes"}
 l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 264, origin: assumed, source: "369 cycles, measured on gfx936"}
 dram.latency_ns: {value: 149, origin: assumed, source: "577 cycles in all, measured on gfx936"}

@@ -7,7 +7,7 @@ validation: "Checked against 500 Tensile kernels in fp32 and fp64; other types a
 clock_mhz: {value: 1300, origin: assumed, source: "what the timed runs imply; the card boosts to 1800"}
 cores: {value: 64, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
-startup_cycles: {value: 12000, origin: assumed, source: "fixed overhead of the timed runs"}
+startup_cycles: {value: 16490, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
 error_percent: {value: 8, origin: measured, source: "mean error on the timed kernels"}
 
 # What a CU holds
@@ -49,27 +49,27 @@ matrix.issue_cycles: {value: 4, origin: spec, source: "unused"}
 # Timing inside a CU
 lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
-lds.latency_cycles: {value: 50, origin: assumed, source: "as on gfx908"}
+lds.latency_cycles: {value: 174.1, origin: fitted, source: "Tensile timings; it stands for all that the older core fails to hide"}
 l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
-barrier_cycles: {value: 54, origin: assumed, source: "measured on gfx936"}
+barrier_cycles: {value: 80, origin: fitted, source: "one round value for the three AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
-workgroup.setup_cycles: {value: 1500, origin: assumed}
-workgroup.output_cycles: {value: 24, origin: assumed}
-workgroup.atomic_cycles: {value: 300, origin: assumed}
-workgroup.split_cycles: {value: 10000, origin: assumed}
+workgroup.setup_cycles: {value: 1500, origin: fitted, source: "one round value for the three AMD chips"}
+workgroup.output_cycles: {value: 16, origin: fitted, source: "one round value for the three AMD chips"}
+workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
+workgroup.split_cycles: {value: 10000, origin: fitted, source: "one round value for the three AMD chips"}
 
 # Memory
 drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}
-dram.write_cost: {value: 1.3, origin: assumed}
+dram.write_cost: {value: 1.25, origin: fitted, source: "one round value for the three AMD chips"}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
 l2.bytes: {value: 4194304, origin: assumed, source: "as on gfx900"}
-l2.usable_fraction: {value: 0.8, origin: assumed}
+l2.usable_fraction: {value: 0.7, origin: fitted, source: "one round value for the three AMD chips"}
 l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
 l2.gb_per_s: {value: 1331, origin: spec, source: "16 channels of 64 B a clock"}
-l2.write_gb_per_s: {value: 1331, origin: assumed, source: "64 B a clock a channel"}
-l2.atomic_gb_per_s: {value: 300, origin: assumed}
+l2.write_gb_per_s: {value: 459.2, origin: fitted, source: "Tensile timings"}
+l2.atomic_gb_per_s: {value: 300, origin: assumed, source: "half the L2 channels of gfx908"}
 l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 230, origin: assumed, source: "300 cycles, as on gfx908"}
 dram.latency_ns: {value: 240, origin: assumed, source: "310 cycles more, as on gfx908"}
-dram.gb_per_s: {value: 700, origin: assumed, source: "of a peak of 819 in the timed runs"}
+dram.gb_per_s: {value: 819, origin: fitted, source: "Tensile timings; the peak at their memory clock is 819"}
