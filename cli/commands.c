@@ -9,6 +9,7 @@ extern const Command kernel_command;
 extern const Command validate_command;
 extern const Command calibrate_command;
 extern const Command workload_command;
+extern const Command import_command;
 
 /* In the order in which help lists them. */
 // clang-format off
@@ -22,6 +23,7 @@ static const Command *const commands[] = {
     &validate_command,
     &calibrate_command,
     &workload_command,
+    &import_command,
     NULL,
 };
 // clang-format on
