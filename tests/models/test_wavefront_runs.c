@@ -1,0 +1,175 @@
+/* Whole cases on the wavefront machines: the shortcuts against their references, and against real timings. */
+#include "models/evaluate.h"
+#include "models/gpu/gpu.h"
+#include "studies/validate.h"
+#include "tests/random_case.h"
+
+#include <unistd.h>
+
+static const char *const names[] = {"mi60", "mi100", "mi250x", "k100-ai"};
+
+static Result run(const Job *job, const Schedule *schedule, SimOptions options) {
+    Result result;
+    Error error;
+    if (!evaluate_schedule(job, schedule, &options, &result, &error))
+        fail_case(job, schedule, error.message);
+    return result;
+}
+
+/* Calls `check` on seeded cases of each machine whose blocks take at most `most_steps` K steps in all. */
+static void for_random_cases(uint64_t seed, int count, int64_t most_steps,
+                             void (*check)(const Job *job, const Schedule *schedule, const Result *result)) {
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        Machine machine;
+        Error error;
+        assert_ok(machine_open(names[i], &machine, &error), error);
+        for (int done = 0; done < count;) {
+            const Problem problem = random_problem(&machine, &seed, 4096);
+            const Job job = {&machine, &problem};
+            Schedule schedule;
+            assert_true(random_schedule(&job, &seed, &schedule));
+            const GpuBlock block = gpu_block(&job, &schedule);
+            const int64_t steps = ceil_div(problem.m, block.tile_m) * ceil_div(problem.n, block.tile_n) *
+                                  ceil_div(problem.k, block.tile_k) * problem.batch;
+            if (steps < 200 || steps > most_steps)
+                continue;
+            const Result result = run(&job, &schedule, (SimOptions){0});
+            check(&job, &schedule, &result);
+            done++;
+        }
+        machine_close(&machine);
+    }
+}
+
+static void require_near(const Job *job, const Schedule *schedule, const Result *result, SimOptions reference,
+                         double percent) {
+    const int64_t cycles = run(job, schedule, reference).sim.cycles;
+    char why[96];
+    snprintf(why, sizeof why, "%lld cycles against the reference's %lld", (long long)result->sim.cycles,
+             (long long)cycles);
+    if (fabs((double)result->sim.cycles / (double)cycles - 1) > percent / 100)
+        fail_case(job, schedule, why);
+}
+
+static void check_exact(const Job *job, const Schedule *schedule, const Result *result) {
+    require_near(job, schedule, result, (SimOptions){.exact = true}, 2);
+}
+
+static void check_simgrid(const Job *job, const Schedule *schedule, const Result *result) {
+    require_near(job, schedule, result, (SimOptions){.engine = ENGINE_SIMGRID}, 1);
+}
+
+static void check_bound(const Job *job, const Schedule *schedule, const Result *result) {
+    if (job->machine->family->bound_us(job, schedule) > result->time_us)
+        fail_case(job, schedule, "the bound is above the simulated time");
+}
+
+TEST(folding_stays_within_two_percent_of_the_exact_run) {
+    for_random_cases(1, 25, 60000, check_exact);
+}
+
+TEST(the_engines_agree_within_one_percent) {
+    for_random_cases(2, 3, 4000, check_simgrid);
+}
+
+TEST(the_bound_is_never_above_the_time) {
+    for_random_cases(3, 300, INT64_MAX, check_bound);
+}
+
+static int64_t cycles_of(const char *name, const char *fields, const char *keys) {
+    Machine machine;
+    Problem problem;
+    Schedule schedule = schedule_empty();
+    Error error;
+    assert_ok(machine_open(name, &machine, &error), error);
+    assert_ok(problem_parse(fields, &problem, &error), error);
+    assert_ok(schedule_parse(machine.family, keys, &schedule, &error), error);
+    const int64_t cycles = run(&(Job){&machine, &problem}, &schedule, (SimOptions){0}).sim.cycles;
+    machine_close(&machine);
+    return cycles;
+}
+
+TEST(a_deep_product_nears_the_matrix_peak) {
+    /* Two tiles on each of 110 CUs, at 128 multiply-adds a clock. */
+    const int64_t cycles =
+        cycles_of("mi250x", "gemm=1408x2560x65536", "tile_m=128,tile_n=128,tile_k=16,stages=1,prefetch=1");
+    assert_in_range(cycles, 2 * 128 * 65536, 2 * 128 * 65536 * 103 / 100);
+}
+
+TEST(prefetch_hides_the_latency_of_a_lone_workgroup) {
+    const char *problem = "gemm=64x64x65536 layout=tn";
+    const int64_t without = cycles_of("mi100", problem, "tile_m=64,tile_n=64,tile_k=32,stages=2,prefetch=0");
+    const int64_t with = cycles_of("mi100", problem, "tile_m=64,tile_n=64,tile_k=32,stages=2,prefetch=1");
+    /* Each of the 2048 steps waits at least for a miss, which takes some 600 cycles. */
+    assert_true(without - with > 2048 * 600);
+}
+
+/* ---- Real timings ---- */
+
+typedef struct {
+    Cases cases;
+    double error_sum_percent;
+} Score;
+
+static bool add_error(void *context, int64_t index, const Outcome *outcome, Error *error) {
+    Score *score = context;
+    Measurement measured;
+    if (!outcome->result)
+        return error_set(error, ERROR_REFUSED, "row %d: %s", (int)index + 1, outcome->status);
+    if (!validate_measurement(&score->cases, index, &measured, error))
+        return false;
+    score->error_sum_percent +=
+        100 * fabs(validate_prediction(outcome->result, measured.measure) / measured.value - 1);
+    return true;
+}
+
+/* The limits are a little above today's errors, and only ever come down. */
+static void assert_mean_error(const char *name, double most_percent) {
+    char path[1024];
+    snprintf(path, sizeof path, "%s/../shared/measured/%s.csv", SOURCE_DIR, name);
+    if (access(path, R_OK) != 0)
+        skip();
+    Machine machine;
+    Error error;
+    Score score = {0};
+    assert_ok(machine_open(name, &machine, &error), error);
+    const CaseOptions options = {machine.family, problem_default(), schedule_empty()};
+    assert_ok(cases_load(path, &options, &score.cases, &error), error);
+    assert_ok(cases_run(&score.cases, &machine, &(SimOptions){0}, 1, add_error, &score, &error), error);
+    const double mean_percent = score.error_sum_percent / (double)score.cases.count;
+    cases_free(&score.cases);
+    machine_close(&machine);
+    if (!(mean_percent <= most_percent))
+        fail_msg("%s is off by %.2f%% on average; the limit is %.1f%%", name, mean_percent, most_percent);
+}
+
+TEST(mi60_keeps_its_accuracy) {
+    assert_mean_error("mi60", 8.5);
+}
+
+TEST(mi100_keeps_its_accuracy) {
+    assert_mean_error("mi100", 6);
+}
+
+TEST(mi250x_keeps_its_accuracy) {
+    assert_mean_error("mi250x", 6);
+}
+
+TEST(k100_ai_keeps_its_accuracy) {
+    assert_mean_error("k100-ai", 12);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(folding_stays_within_two_percent_of_the_exact_run),
+        cmocka_unit_test(the_engines_agree_within_one_percent),
+        cmocka_unit_test(the_bound_is_never_above_the_time),
+        cmocka_unit_test(a_deep_product_nears_the_matrix_peak),
+        cmocka_unit_test(prefetch_hides_the_latency_of_a_lone_workgroup),
+        cmocka_unit_test(mi60_keeps_its_accuracy),
+        cmocka_unit_test(mi100_keeps_its_accuracy),
+        cmocka_unit_test(mi250x_keeps_its_accuracy),
+        cmocka_unit_test(k100_ai_keeps_its_accuracy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
