@@ -95,8 +95,9 @@ static bool enter_level(const Cursor *cursor, Level *level, const Statement *loo
         level->place = 0;
         level->trips = level->whole_rounds = cursor->grid_trips;
     } else {
+        const bool is_skipped = parent->idle && !loop->loop.synchronises;
         const int64_t round = loop->loop.size * loop->deal.ways;
-        const int64_t length = parent->range[loop->loop.dim].length;
+        const int64_t length = is_skipped ? 0 : parent->range[loop->loop.dim].length;
         const int64_t left = length % round;
         level->place = loop->deal.ways > 1 ? cursor->actor / loop->deal.stride % loop->deal.ways : 0;
         level->whole_rounds = length / round;

@@ -5,9 +5,11 @@
 #include <strings.h>
 
 /* A new family is a declaration here and a row in the table. */
+extern const Family dsp_family;
 extern const Family wavefront_family;
 
 static const Family *const families[] = {
+    &dsp_family,
     &wavefront_family,
     NULL,
 };

@@ -36,6 +36,7 @@ void timeline_free(Timeline *timeline);
 typedef struct {
     EngineKind engine;
     bool exact;         /* no folding: every actor and every iteration is run */
+    bool rigid_flows;   /* fold only as an engine can that cannot move a flow under way */
     int64_t most_flows; /* if not 0, refuse once this many flows have started, weights counted */
     Timeline *timeline; /* or NULL */
     const Monitor *monitor;

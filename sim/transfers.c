@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_TRANSFERS = 32 };
+enum {
+    BLOCK_TRANSFERS = 32,
+    START_FLOWS = 16, /* towards `most_flows`, a start's own events count as this many flows */
+};
 
 struct TransferBlock {
     TransferBlock *next;
@@ -73,7 +76,7 @@ static void start_legs(Run *run, Stream *stream) {
     stream->moving_legs = (1U << transfer->leg_count) - 1;
     run->flows_moving += transfer->leg_count;
     run->moving_at_depth[transfer->statement->depth]++;
-    run->flows_started += (int64_t)transfer->leg_count * transfer->weight;
+    run->flows_started += (int64_t)transfer->leg_count * (transfer->weight + START_FLOWS);
     if (run->options->most_flows > 0 && run->flows_started > run->options->most_flows)
         run->failed = !error_set(run->error, ERROR_REFUSED, "the run needs more than %" PRId64 " flows",
                                  run->options->most_flows);

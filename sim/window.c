@@ -51,7 +51,8 @@ static void probe_flows(const Run *run, Window *window, int depth, int64_t elaps
         for (int leg = 0; leg < COST_MOST_LEGS; leg++) {
             if (!(stream->moving_legs & (1U << leg)))
                 continue;
-            if (window->probe_count == MOST_PROBES || !run->engine->remaining_bytes) {
+            if (window->probe_count == MOST_PROBES || !run->engine->remaining_bytes ||
+                run->options->rigid_flows) {
                 window->probe_count = -1;
                 return;
             }

@@ -1,0 +1,213 @@
+/* The values that the tuner tries for each key. */
+#include "base/arith.h"
+#include "models/dsp/dsp.h"
+
+#define BIT(name) KEY_BIT(DSP_KEY_##name)
+#define SPLIT                                                                                                \
+    (BIT(CLUSTERS) | BIT(CLUSTERS_N) | BIT(CLUSTERS_BATCH) | BIT(CORES) | BIT(CORES_M) | BIT(CORES_K) |      \
+     BIT(VECTOR))
+#define PATHS (BIT(A_PATH) | BIT(B_PATH))
+
+enum { MOST_VECTORS = 8, MOST_DOT_COLUMNS = 16, MOST_MR = 24, LEAST_DEPTH = 8 };
+
+/* A sorted list without repeats. */
+typedef struct {
+    int64_t *values;
+    int count;
+} List;
+
+static void add(List *list, int64_t value) {
+    int at = list->count;
+    while (at > 0 && list->values[at - 1] > value)
+        at--;
+    if (list->count == AXIS_MOST_CHOICES || (at > 0 && list->values[at - 1] == value))
+        return;
+    for (int i = list->count++; i > at; i--)
+        list->values[i] = list->values[i - 1];
+    list->values[at] = value;
+}
+
+/* Rungs of a ladder on which each is about 1/`fineness` above the last. */
+static int64_t next_rung(int64_t rung, int64_t fineness) {
+    return rung + 1 + rung / fineness;
+}
+
+static int only(int64_t value, int64_t *values) {
+    values[0] = value;
+    return 1;
+}
+
+static int from_to(int64_t least, int64_t most, int64_t *values) {
+    for (int64_t value = least; value <= most; value++)
+        values[value - least] = value;
+    return (int)(most - least + 1);
+}
+
+/* A key that a fixed `scheme` settles has no choice. */
+static bool is_settled(const Schedule *schedule, int key, int64_t *values) {
+    values[0] = dsp_scheme_value(schedule->value[DSP_KEY_SCHEME], key);
+    return values[0] != SCHEDULE_UNSET;
+}
+
+static int all_in_use(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    (void)schedule;
+    return only(machine_whole(job->machine, key == DSP_KEY_CORES ? MACHINE_CORES : DSP_CLUSTERS), values);
+}
+
+static int ways(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    if (is_settled(schedule, key, values))
+        return 1;
+    const Problem *problem = job->problem;
+    const bool is_cores = key == DSP_KEY_CORES_M || key == DSP_KEY_CORES_K;
+    const int64_t total = schedule->value[is_cores ? DSP_KEY_CORES : DSP_KEY_CLUSTERS];
+    const int64_t most = key == DSP_KEY_CLUSTERS_BATCH ? problem->batch
+                         : key == DSP_KEY_CORES_K      ? problem->k / LEAST_DEPTH
+                                                       : total;
+    List list = {values, 0};
+    for (int64_t divisor = 1; divisor <= total; divisor++)
+        if (total % divisor == 0 && (divisor == 1 || divisor <= most))
+            add(&list, divisor);
+    return list.count;
+}
+
+static int any_word(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    (void)job;
+    if (is_settled(schedule, key, values))
+        return 1;
+    const bool is_mode = key == DSP_KEY_A_DMA || key == DSP_KEY_B_DMA;
+    return from_to(
+        0, is_mode && schedule->value[DSP_KEY_CORES] == 1 ? 0 : (int64_t)dsp_schedule_keys[key].most, values);
+}
+
+/* A resident operand's loops are the innermost wherever an order names them, so such orders are listed once.
+ */
+static int orders(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    (void)job;
+    if (is_settled(schedule, key, values))
+        return 1;
+    const int64_t resident = schedule->value[DSP_KEY_RESIDENT];
+    const bool is_staged =
+        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    int count = 0;
+    for (int64_t order = 0; order < ORDER_COUNT; order++)
+        if (resident == RESIDENT_NONE ||
+            dsp_order_dim(order, 2) == dsp_reuse_dim((Operand)(resident - RESIDENT_A)))
+            values[count++] = order;
+    return key == DSP_KEY_OUTER_ORDER && !is_staged ? 1 : count;
+}
+
+static int buffers(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    (void)job;
+    const int64_t *value = schedule->value;
+    if (is_settled(schedule, key, values))
+        return 1;
+    if (key == DSP_KEY_GSM_BUFFERS)
+        return from_to(1, value[DSP_KEY_A_PATH] == PATH_GSM || value[DSP_KEY_B_PATH] == PATH_GSM ? 2 : 1,
+                       values);
+    if (key == DSP_KEY_C_BUFFERS)
+        return from_to(value[DSP_KEY_VECTOR] == VECTOR_M ? 3 : 1,
+                       value[DSP_KEY_CORES_K] > 1 && value[DSP_KEY_VECTOR] != VECTOR_M ? 1 : 3, values);
+    return from_to(1, key - DSP_KEY_A_BUFFERS == (int)dsp_streamed_operand(schedule) ? 3 : 2, values);
+}
+
+/* One core's share of a dimension, if it is dealt in `rounds` rounds. */
+static int64_t share(const Job *job, const Schedule *schedule, Dim dim, int64_t rounds) {
+    const int64_t extent = dsp_cluster_extent(job, schedule, dim);
+    return min64(extent, round_up(ceil_div(extent, dsp_core_ways(schedule, dim) * rounds),
+                                  dsp_granule(job, schedule, dim)));
+}
+
+static int kernel_sizes(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    if (key == DSP_KEY_MR)
+        return from_to(1, min64(MOST_MR, share(job, schedule, dsp_row_dim(schedule), 1)), values);
+    const Dim columns = dsp_column_dim(schedule);
+    const int64_t unit = dsp_granule(job, schedule, columns);
+    const int64_t most = min64(schedule->value[DSP_KEY_VECTOR] == VECTOR_K ? MOST_DOT_COLUMNS : MOST_VECTORS,
+                               ceil_div(share(job, schedule, columns, 1), unit));
+    for (int64_t i = 0; i < most; i++)
+        values[i] = (i + 1) * unit;
+    return (int)most;
+}
+
+static int slices(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    (void)key;
+    const int64_t rows = share(job, schedule, dsp_row_dim(schedule), 1);
+    const int64_t mr = schedule->value[DSP_KEY_MR];
+    List list = {values, 0};
+    for (int64_t kernels = 1; kernels * mr < rows && kernels <= 256; kernels = next_rung(kernels, 4))
+        add(&list, kernels * mr);
+    add(&list, rows);
+    return list.count;
+}
+
+/* Whole numbers of steps, and the sizes that share the dimension evenly over a few rounds. */
+static int core_tiles(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    const Dim dim = (Dim)(DIM_M + key - DSP_KEY_MA);
+    const bool is_rows = dim == dsp_row_dim(schedule);
+    const int64_t granule = dsp_granule(job, schedule, dim);
+    const int64_t step =
+        dim == DIM_K ? max64(granule, LEAST_DEPTH) : schedule->value[is_rows ? DSP_KEY_MS : DSP_KEY_NR];
+    const int64_t extent = dsp_cluster_extent(job, schedule, dim);
+    const int64_t whole = min64(extent, round_up(ceil_div(extent, dsp_core_ways(schedule, dim)), granule));
+    const int64_t room =
+        machine_whole(job->machine, DSP_AM_BYTES) / machine_whole(job->machine, DSP_VECTOR_BYTES);
+    const int64_t most = min64(whole, max64(room * (dim == DIM_K ? 2 : 1), step));
+    const int64_t fineness = most / step > 128 ? 5 : 10;
+    List list = {values, 0};
+    for (int64_t steps = 1; steps * step < most; steps = next_rung(steps, fineness))
+        add(&list, steps * step);
+    add(&list, is_rows ? max64(most, step) : most);
+    const int64_t unit = is_rows ? schedule->value[DSP_KEY_MR] : granule;
+    for (int64_t rounds = 2; rounds <= 40 && whole / rounds >= step; rounds = next_rung(rounds, 12))
+        if (whole / rounds < most)
+            add(&list, round_up(ceil_div(whole, rounds), unit));
+    return list.count;
+}
+
+/* Only what goes through GSM gains from being cut twice. */
+static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64_t *values) {
+    const Dim dim = (Dim)(DIM_M + key - DSP_KEY_MG);
+    const int64_t tile = schedule->value[dsp_core_tile_key(dim)];
+    const int64_t round = tile * dsp_core_ways(schedule, dim);
+    const int64_t extent = max64(dsp_cluster_extent(job, schedule, dim), tile);
+    const bool is_staged = (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) ||
+                           (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
+    const bool has_gsm =
+        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    List list = {values, 0};
+    for (int64_t rounds = 1; (is_staged ? rounds <= 4096 : has_gsm && rounds == 1) && rounds * round < extent;
+         rounds = next_rung(rounds, 4))
+        add(&list, rounds * round);
+    add(&list, extent);
+    return list.count;
+}
+
+const Axis dsp_axes[DSP_AXIS_COUNT] = {
+    {DSP_KEY_CLUSTERS, 0, all_in_use},
+    {DSP_KEY_CORES, 0, all_in_use},
+    {DSP_KEY_CLUSTERS_BATCH, BIT(CLUSTERS), ways},
+    {DSP_KEY_CLUSTERS_N, BIT(CLUSTERS), ways},
+    {DSP_KEY_VECTOR, 0, any_word},
+    {DSP_KEY_RESIDENT, 0, any_word},
+    {DSP_KEY_CORES_K, BIT(CORES), ways},
+    {DSP_KEY_CORES_M, BIT(CORES), ways},
+    {DSP_KEY_A_PATH, 0, any_word},
+    {DSP_KEY_B_PATH, 0, any_word},
+    {DSP_KEY_A_DMA, BIT(CORES), any_word},
+    {DSP_KEY_B_DMA, BIT(CORES), any_word},
+    {DSP_KEY_OUTER_ORDER, BIT(RESIDENT) | PATHS, orders},
+    {DSP_KEY_INNER_ORDER, BIT(RESIDENT) | PATHS, orders},
+    {DSP_KEY_A_BUFFERS, BIT(VECTOR), buffers},
+    {DSP_KEY_B_BUFFERS, BIT(VECTOR), buffers},
+    {DSP_KEY_C_BUFFERS, BIT(VECTOR) | BIT(CORES_K), buffers},
+    {DSP_KEY_GSM_BUFFERS, PATHS, buffers},
+    {DSP_KEY_NR, SPLIT, kernel_sizes},
+    {DSP_KEY_MR, SPLIT, kernel_sizes},
+    {DSP_KEY_KA, SPLIT, core_tiles},
+    {DSP_KEY_MS, SPLIT | BIT(MR), slices},
+    {DSP_KEY_NA, SPLIT | BIT(MR) | BIT(NR) | BIT(MS), core_tiles},
+    {DSP_KEY_MA, SPLIT | BIT(MR) | BIT(NR) | BIT(MS), core_tiles},
+    {DSP_KEY_MG, SPLIT | PATHS | BIT(MA), shared_tiles},
+    {DSP_KEY_NG, SPLIT | PATHS | BIT(NA), shared_tiles},
+    {DSP_KEY_KG, SPLIT | PATHS | BIT(KA), shared_tiles},
+};

@@ -1,0 +1,49 @@
+#include "models/dsp/dma.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+
+/* GSM takes each input pixel once, and the windows are gathered from there. A core that reads DDR itself
+ * fetches every window anew. */
+static DmaShape window_shape(const Problem *problem, DmaHop hop, int64_t rows, int64_t depth) {
+    const Convolution *convolution = &problem->convolution;
+    const int64_t channels = convolution->c / convolution->groups;
+    const bool is_dense = convolution->groups == 1 && convolution->dilation_w == 1;
+    const bool is_pointwise =
+        convolution->r * convolution->s * convolution->stride_h * convolution->stride_w == 1;
+    const bool takes_pixels = depth >= channels && (hop == DMA_DDR_TO_GSM || is_pointwise);
+    const double elements =
+        hop == DMA_DDR_TO_GSM ? problem_a_footprint(problem, rows, depth) : (double)rows * (double)depth;
+    int64_t run = min64(depth, is_dense ? channels * convolution->s : channels);
+    if (is_dense && takes_pixels && convolution->stride_w <= convolution->s)
+        run = channels * convolution->w;
+    return (DmaShape){elements * dtype_bytes(problem->dtype), ceil(elements / (double)run)};
+}
+
+DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t rows, int64_t columns) {
+    if (operand == OPERAND_A && problem->is_convolution)
+        return window_shape(problem, hop, rows, columns);
+    const bool is_transposed =
+        operand == OPERAND_A ? problem->a_transposed : operand == OPERAND_B && problem->b_transposed;
+    const int64_t all_rows = operand == OPERAND_B ? problem->k : problem->m;
+    const int64_t all_columns = operand == OPERAND_A ? problem->k : problem->n;
+    const bool is_contiguous = is_transposed ? rows == all_rows : columns == all_columns;
+    return (DmaShape){(double)rows * (double)columns * dtype_bytes(problem->dtype),
+                      is_contiguous ? 1 : (double)(is_transposed ? columns : rows)};
+}
+
+double dma_ddr_bytes_per_cycle(const Machine *machine) {
+    return 1000 * machine->value[MACHINE_DRAM_GB_PER_S] / machine->value[MACHINE_CLOCK_MHZ];
+}
+
+double dma_ddr_load_bytes(const Machine *machine, DmaShape shape) {
+    return shape.bytes + shape.rows * machine->value[DSP_DRAM_ROW_NS] * machine->value[MACHINE_DRAM_GB_PER_S];
+}
+
+/* On the way to DDR, the engine steps through rows faster than DDR takes them. */
+double dma_latency_cycles(const Machine *machine, DmaHop hop, DmaShape shape) {
+    if (hop == DMA_GSM_TO_CORE)
+        return machine->value[DSP_GSM_LATENCY_CYCLES] + shape.rows * machine->value[DSP_DMA_ROW_CYCLES];
+    return machine->value[DSP_DRAM_LATENCY_NS] * machine->value[MACHINE_CLOCK_MHZ] / 1000;
+}

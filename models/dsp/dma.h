@@ -1,0 +1,27 @@
+/* What a 2-D transfer asks of the memories. Pricing and the tuner's estimates share it. */
+#ifndef MODELS_DSP_DMA_H
+#define MODELS_DSP_DMA_H
+
+#include "models/dsp/keys.h"
+#include "models/family.h"
+
+typedef struct {
+    double bytes;
+    double rows; /* separate runs of addresses */
+} DmaShape;
+
+typedef enum {
+    DMA_DDR_TO_CORE, /* or back */
+    DMA_DDR_TO_GSM,
+    DMA_GSM_TO_CORE, /* or back */
+} DmaHop;
+
+/* `rows` and `columns` are in the product's coordinates, however the operand is stored. */
+DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t rows, int64_t columns);
+
+double dma_ddr_bytes_per_cycle(const Machine *machine);
+/* The bytes that DDR could have moved in the time that the transfer takes from it. */
+double dma_ddr_load_bytes(const Machine *machine, DmaShape shape);
+double dma_latency_cycles(const Machine *machine, DmaHop hop, DmaShape shape);
+
+#endif

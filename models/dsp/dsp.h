@@ -1,0 +1,21 @@
+/* The parts of the DSP family, which family.c puts together. */
+#ifndef MODELS_DSP_DSP_H
+#define MODELS_DSP_DSP_H
+
+#include "models/dsp/schedule.h"
+
+enum { DSP_CONSTRAINT_COUNT = 14, DSP_AXIS_COUNT = 27 };
+
+extern const Constraint dsp_constraints[DSP_CONSTRAINT_COUNT];
+extern const Axis dsp_axes[DSP_AXIS_COUNT];
+
+void dsp_complete(const Job *job, Schedule *schedule);
+/* Sets `vector`, `mr` and `nr` where they are unset. */
+void dsp_complete_microkernel(const Job *job, Schedule *schedule);
+void dsp_lower(const Job *job, const Schedule *schedule, Trace *trace);
+bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error);
+double dsp_core_gflops(const Job *job);
+double dsp_bound_us(const Job *job, const Schedule *schedule);
+double dsp_estimate_us(const Job *job, const Schedule *schedule);
+
+#endif

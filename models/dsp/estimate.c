@@ -1,0 +1,314 @@
+/* Arithmetic on a loop nest, for the tuner: how much the first core computes and how much each memory moves.
+ * The bound counts only what must be; the estimate adds a guess at the stalls. No result comes from here. */
+#include "base/arith.h"
+#include "models/dsp/cover.h"
+#include "models/dsp/dma.h"
+#include "models/dsp/dsp.h"
+#include "models/dsp/footprint.h"
+#include "models/dsp/nest.h"
+
+#include <math.h>
+
+/* Folding may come out this much below the exact time. */
+#define FOLDING_MARGIN 0.995
+
+enum { MOST_KINDS = 6 };
+
+/* The tiles of one dimension at one tier. */
+typedef struct {
+    int kind_count; /* the first core's, by length, the usual one first */
+    int64_t lengths[MOST_KINDS];
+    double counts[MOST_KINDS];
+    double own, all; /* how many the first core has, and the whole cluster */
+} Tiles;
+
+typedef struct {
+    const Job *job;
+    const Schedule *schedule;
+    Nest nest;
+    Tiles tiles[NEST_MOST_LOOPS + DIM_COUNT];
+    const Tiles *at[NEST_MOST_LOOPS + 1][DIM_COUNT]; /* for each depth */
+} Census;
+
+/* One copy statement, over the whole run. */
+typedef struct {
+    double count;          /* the first core's transfers */
+    double link_cycles;    /* of all cores' together, on DDR or GSM */
+    double latency_cycles; /* of one */
+    bool is_ddr;
+} Traffic;
+
+static void add_tiles(Tiles *tiles, int64_t length, double count) {
+    if (length == 0 || count == 0)
+        return;
+    int kind = 0;
+    while (kind < tiles->kind_count && tiles->lengths[kind] != length)
+        kind++;
+    if (kind == tiles->kind_count) {
+        tiles->lengths[tiles->kind_count] = length;
+        tiles->counts[tiles->kind_count++] = 0;
+    }
+    tiles->counts[kind] += count;
+    tiles->own += count;
+}
+
+static void cut_tiles(const Tiles *outer, const NestLoop *loop, int64_t extent, Tiles *inner) {
+    inner->kind_count = 0;
+    inner->own = inner->all = 0;
+    for (int i = 0; i < outer->kind_count; i++) {
+        const int64_t rounds = outer->lengths[i] / (loop->size * loop->ways);
+        const int64_t left = outer->lengths[i] - rounds * loop->size * loop->ways;
+        const int64_t size = left > 0 && loop->edge * loop->ways >= left ? loop->edge : loop->size;
+        add_tiles(inner, loop->size, outer->counts[i] * (double)rounds);
+        add_tiles(inner, min64(size, left), outer->counts[i]);
+        inner->all += outer->counts[i] * (double)(rounds * loop->ways + ceil_div(left, size));
+    }
+    if (loop->tier == TIER_SLICE) /* other cores' slices are not counted above */
+        inner->all = fmax(inner->all, fmax(outer->all, (double)extent / (double)loop->size));
+}
+
+static void take_census(const Job *job, const Schedule *schedule, Census *census) {
+    census->job = job;
+    census->schedule = schedule;
+    dsp_nest(job, schedule, &census->nest);
+    Tiles *tiles = census->tiles;
+    for (int dim = 0; dim < DIM_COUNT; dim++) {
+        *tiles = (Tiles){1, {census->nest.extent[dim]}, {1}, 1, 1};
+        census->at[0][dim] = tiles++;
+    }
+    for (int depth = 0; depth < census->nest.loop_count; depth++) {
+        const NestLoop *loop = &census->nest.loops[depth];
+        cut_tiles(census->at[depth][loop->dim], loop, census->nest.extent[loop->dim], tiles);
+        for (int dim = 0; dim < DIM_COUNT; dim++)
+            census->at[depth + 1][dim] = dim == (int)loop->dim ? tiles++ : census->at[depth][dim];
+    }
+}
+
+static double visits(const Census *census, int depth) {
+    const Tiles *const *at = census->at[depth];
+    return at[DIM_BATCH]->own * at[DIM_M]->own * at[DIM_N]->own * at[DIM_K]->own;
+}
+
+/* The tiles of a dimension that a copy moves: the cluster's if it goes to GSM, whatever loops are around it.
+ */
+static const Tiles *moved_tiles(const Census *census, int depth, Dim dim, bool is_shared) {
+    for (int i = 0; is_shared && i < depth; i++)
+        if (census->nest.loops[i].dim == dim && census->nest.loops[i].tier != TIER_SHARED)
+            return census->at[i][dim];
+    return census->at[depth][dim];
+}
+
+/* How often the cluster fetches all of an operand. */
+static double fetches(const Census *census, Operand operand, int depth, bool is_collective) {
+    const Dim dim = dsp_reuse_dim(operand);
+    const Tiles *reusers = census->at[depth][dim];
+    if (is_collective)
+        return reusers->own;
+    for (int i = depth; i < census->nest.loop_count; i++)
+        if (census->nest.loops[i].dim == dim && census->nest.loops[i].ways > 1 && operand != OPERAND_C)
+            return reusers->own * fmin((double)census->nest.loops[i].ways,
+                                       census->at[i + 1][dim]->all / census->at[i][dim]->all);
+    return reusers->all;
+}
+
+static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop) {
+    const Machine *machine = census->job->machine;
+    const bool is_stage = hop == DMA_DDR_TO_GSM;
+    const int64_t mode = operand == OPERAND_C ? DMA_P2P : census->schedule->value[DSP_KEY_A_DMA + operand];
+    const int depth = is_stage ? census->nest.stage_depth[operand] : census->nest.depth[operand];
+    const Dim dims[] = {operand_row_dim(operand), operand_column_dim(operand)};
+    int64_t lengths[2];
+    double transfers = census->at[depth][DIM_BATCH]->own *
+                       fetches(census, operand, depth, is_stage || mode == DMA_BROADCAST);
+    for (int i = 0; i < 2; i++) {
+        const Tiles *tiles = moved_tiles(census, depth, dims[i], is_stage);
+        const int64_t ways = mode == DMA_SEGMENT && !is_stage ? dsp_core_ways(census->schedule, dims[i]) : 1;
+        lengths[i] = min64(tiles->lengths[0] * ways, census->nest.extent[dims[i]]);
+        transfers *= (double)census->nest.extent[dims[i]] / (double)lengths[i] *
+                     (census->at[depth][dims[i]]->own / tiles->own);
+    }
+    const DmaShape shape = dma_shape(census->job->problem, operand, hop, lengths[0], lengths[1]);
+    Traffic traffic = {visits(census, depth), 0, dma_latency_cycles(machine, hop, shape),
+                       hop != DMA_GSM_TO_CORE};
+    const double ports =
+        mode != DMA_P2P
+            ? 1
+            : ceil((double)census->schedule->value[DSP_KEY_CORES] / machine->value[DSP_GSM_PORT_CORES]);
+    const double gsm_rate =
+        fmin(machine->value[DSP_GSM_BYTES_PER_CYCLE], ports * machine->value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
+    traffic.link_cycles =
+        transfers * (traffic.is_ddr ? dma_ddr_load_bytes(machine, shape) / dma_ddr_bytes_per_cycle(machine)
+                                    : shape.bytes / gsm_rate);
+    return traffic;
+}
+
+/* Whole kernels, and one smaller for what is left each way. */
+static double rough_tile_cycles(const Machine *machine, const MicroKernel *largest, int64_t rows,
+                                int64_t columns, int64_t depth) {
+    const int64_t heights[] = {largest->mr, rows % largest->mr};
+    const int64_t widths[] = {largest->nr, columns % largest->nr};
+    const int64_t down[] = {rows / largest->mr, heights[1] > 0};
+    const int64_t across[] = {columns / largest->nr, widths[1] > 0};
+    double cycles = 0;
+    for (int i = 0; i < 4; i++) {
+        const MicroKernel kernel = {largest->kind, largest->dtype, heights[i / 2], widths[i % 2]};
+        if (down[i / 2] > 0 && across[i % 2] > 0)
+            cycles += (double)down[i / 2] * (double)across[i % 2] *
+                      ((double)microkernel_cycles(machine, &kernel, depth) + machine->value[DSP_CALL_CYCLES]);
+    }
+    return cycles;
+}
+
+static double compute_cycles(const Census *census, bool is_exact) {
+    const Machine *machine = census->job->machine;
+    const MicroKernel kernel = dsp_microkernel(census->job, census->schedule);
+    const Tiles *const *at = census->at[census->nest.loop_count];
+    const Tiles *rows = at[dsp_row_dim(census->schedule)];
+    const Tiles *columns = at[dsp_column_dim(census->schedule)];
+    Tiles depths = *at[DIM_K];
+    if (!is_exact && depths.kind_count > 1) {
+        double total = 0;
+        for (int k = 0; k < depths.kind_count; k++)
+            total += depths.counts[k] * (double)depths.lengths[k];
+        const int64_t mean = llround(total / depths.own);
+        depths = (Tiles){1, {mean}, {total / (double)mean}};
+    }
+    double cycles = 0;
+    for (int i = 0; i < rows->kind_count * columns->kind_count * depths.kind_count; i++) {
+        const int r = i % rows->kind_count;
+        const int c = i / rows->kind_count % columns->kind_count;
+        const int k = i / (rows->kind_count * columns->kind_count);
+        cycles += rows->counts[r] * columns->counts[c] * depths.counts[k] *
+                  (is_exact ? cover_tile(machine, &kernel, rows->lengths[r], columns->lengths[c],
+                                         depths.lengths[k], NULL)
+                            : rough_tile_cycles(machine, &kernel, rows->lengths[r], columns->lengths[c],
+                                                depths.lengths[k]));
+    }
+    return cycles * at[DIM_BATCH]->own;
+}
+
+/* Cycles of the first core, of DDR and of GSM. `exposed` ones are the core's, spent waiting. */
+typedef struct {
+    double core, ddr, gsm;
+    double exposed, exposed_ddr;
+    double slowest_stream; /* a stream's transfers follow one another, latency and all */
+} Demand;
+
+/* `starts` is how often the stream begins with nothing requested ahead. */
+static void add_stream(const Census *census, Traffic traffic, int64_t ahead, double starts, Demand *demand) {
+    const double unhidden = ahead > 0 ? fmin(starts, traffic.count) : traffic.count;
+    const double link_cycles = unhidden * traffic.link_cycles / traffic.count;
+    *(traffic.is_ddr ? &demand->ddr : &demand->gsm) += traffic.link_cycles;
+    demand->core += traffic.count * census->job->machine->value[DSP_DMA_ISSUE_CYCLES];
+    demand->exposed += unhidden * traffic.latency_cycles + link_cycles;
+    demand->exposed_ddr += traffic.is_ddr ? link_cycles : 0;
+    demand->slowest_stream =
+        fmax(demand->slowest_stream,
+             traffic.count * traffic.latency_cycles / (double)(ahead + 1) + traffic.link_cycles);
+}
+
+static double pass_cycles(const Census *census, PassKind kind, Operand operand) {
+    const Tiles *const *at = census->at[census->nest.depth[operand]];
+    return visits(census, census->nest.depth[operand]) *
+           (double)microkernel_pass_cycles(census->job->machine, kind, census->job->problem->dtype,
+                                           at[operand_row_dim(operand)]->lengths[0],
+                                           at[operand_column_dim(operand)]->lengths[0]);
+}
+
+static void add_input(const Census *census, Operand operand, Demand *demand) {
+    const int64_t *value = census->schedule->value;
+    const int stage_depth = census->nest.stage_depth[operand];
+    const double barrier_cycles =
+        value[DSP_KEY_CORES] > 1 ? census->job->machine->value[DSP_BARRIER_CYCLES] : 0;
+    const Traffic traffic = traffic_of(census, operand, stage_depth < 0 ? DMA_DDR_TO_CORE : DMA_GSM_TO_CORE);
+    add_stream(census, traffic, value[DSP_KEY_A_BUFFERS + operand] - 1,
+               stage_depth < 0 ? 1 : visits(census, stage_depth), demand);
+    if (value[DSP_KEY_A_DMA + operand] != DMA_P2P)
+        demand->core += traffic.count * barrier_cycles;
+    if (stage_depth >= 0) {
+        const Traffic staging = traffic_of(census, operand, DMA_DDR_TO_GSM);
+        add_stream(census, staging, value[DSP_KEY_GSM_BUFFERS] - 1, 1, demand);
+        demand->core += staging.count * barrier_cycles;
+        demand->gsm += staging.link_cycles * dma_ddr_bytes_per_cycle(census->job->machine) /
+                       census->job->machine->value[DSP_GSM_BYTES_PER_CYCLE];
+    }
+}
+
+static void add_output(const Census *census, Demand *demand) {
+    const int64_t slots = census->schedule->value[DSP_KEY_C_BUFFERS];
+    const bool splits_k = census->schedule->value[DSP_KEY_CORES_K] > 1;
+    const Traffic stores = traffic_of(census, OPERAND_C, DMA_DDR_TO_CORE);
+    const double passes = census->at[census->nest.pass_depth][DIM_K]->own;
+    const double starts = visits(census, census->nest.pass_depth);
+    const double read_share = census->job->problem->beta ? 1 : 1 - 1 / passes;
+    Traffic loads = stores;
+    loads.count *= read_share;
+    loads.link_cycles *= read_share;
+    if (read_share > 0)
+        add_stream(census, loads, splits_k ? 0 : min64(slots - 1, 1), starts * read_share, demand);
+    add_stream(census, stores, splits_k ? 0 : max64(slots - 1 - (read_share > 0), 0), starts, demand);
+}
+
+static void count_demand(const Census *census, bool is_exact, Demand *demand) {
+    *demand = (Demand){.core = compute_cycles(census, is_exact)};
+    add_input(census, OPERAND_A, demand);
+    add_input(census, OPERAND_B, demand);
+    add_output(census, demand);
+}
+
+static double to_us(const Job *job, double cycles) {
+    return cycles / job->machine->value[MACHINE_CLOCK_MHZ];
+}
+
+double dsp_bound_us(const Job *job, const Schedule *schedule) {
+    Census census;
+    Demand demand;
+    take_census(job, schedule, &census);
+    count_demand(&census, true, &demand);
+    /* Nothing is computed before the first tile has come, and the last must still leave. */
+    const double ends = 2 * dma_latency_cycles(job->machine, DMA_DDR_TO_CORE, (DmaShape){0, 0});
+    const double core = demand.core + fmax(0, ends - 2 * job->machine->value[DSP_DMA_ISSUE_CYCLES]) / 2;
+    return FOLDING_MARGIN * to_us(job, fmax(core, demand.ddr));
+}
+
+static double on_chip_cycles(const Census *census) {
+    const Machine *machine = census->job->machine;
+    const int64_t *value = census->schedule->value;
+    double cycles = census->job->problem->beta ? 0
+                                               : pass_cycles(census, PASS_CLEAR, OPERAND_C) /
+                                                     census->at[census->nest.pass_depth][DIM_K]->own;
+    for (Operand operand = OPERAND_A; operand < OPERAND_COUNT; operand++)
+        if (dsp_is_transposed(census->job, census->schedule, operand))
+            cycles +=
+                pass_cycles(census, PASS_TRANSPOSE, operand) *
+                (1 + (operand == OPERAND_C && (census->job->problem->beta || census->nest.pass_depth > 0)));
+    if (value[DSP_KEY_CORES_K] > 1) {
+        const double bytes = 2 * (double)dsp_slot_bytes(census->job, census->schedule, OPERAND_C) *
+                             (double)value[DSP_KEY_CORES];
+        const double waits = machine->value[DSP_BARRIER_CYCLES] + machine->value[DSP_GSM_LATENCY_CYCLES] +
+                             machine->value[DSP_DMA_ISSUE_CYCLES] +
+                             (double)value[DSP_KEY_MA] * machine->value[DSP_DMA_ROW_CYCLES];
+        cycles += pass_cycles(census, PASS_ADD, OPERAND_C) +
+                  visits(census, census->nest.depth[OPERAND_C]) *
+                      (2 * waits + bytes / machine->value[DSP_GSM_BYTES_PER_CYCLE]);
+    }
+    return cycles;
+}
+
+double dsp_estimate_us(const Job *job, const Schedule *schedule) {
+    Census census;
+    Demand demand;
+    take_census(job, schedule, &census);
+    count_demand(&census, false, &demand);
+    const double working[] = {demand.core + on_chip_cycles(&census), demand.ddr - demand.exposed_ddr,
+                              demand.gsm - (demand.exposed - demand.exposed_ddr),
+                              demand.slowest_stream - demand.exposed};
+    const double longest = fmax(fmax(working[0], working[1]), fmax(working[2], working[3]));
+    /* Overlap is never perfect when two things are nearly as slow. */
+    double rivalry = 0;
+    for (int i = 0; i < 3; i++) {
+        const double share = fmax(working[i], 0) / longest;
+        rivalry += share * share * share * share;
+    }
+    return to_us(job, demand.exposed + longest * (1 + 0.04 * fmax(rivalry - 1, 0)));
+}

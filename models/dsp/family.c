@@ -1,0 +1,81 @@
+/* Clusters of VLIW cores with scratchpads and DMA engines. docs/dsp.md describes the model. */
+#include "base/arith.h"
+#include "models/dsp/dsp.h"
+#include "models/dsp/edges.h"
+#include "models/schedule.h"
+
+#include <inttypes.h>
+
+static bool accepts(const Job *job, Error *error) {
+    const Problem *problem = job->problem;
+    if (problem->dtype != DTYPE_FP64 && problem->dtype != DTYPE_FP32 && problem->dtype != DTYPE_FP16)
+        return error_set(error, ERROR_REFUSED, "%s computes in fp64, fp32 and fp16, not in %s",
+                         job->machine->name, dtype_name(problem->dtype));
+    return problem->out_dtype == problem->dtype ||
+           error_set(error, ERROR_REFUSED, "%s gives %s results from %s inputs, not %s", job->machine->name,
+                     dtype_name(problem->dtype), dtype_name(problem->dtype), dtype_name(problem->out_dtype));
+}
+
+static double peak_gflops(const Job *job) {
+    return dsp_core_gflops(job) * job->machine->value[MACHINE_CORES] * job->machine->value[DSP_CLUSTERS];
+}
+
+static double peak_gb_per_s(const Machine *machine) {
+    return machine->value[MACHINE_DRAM_GB_PER_S] * machine->value[DSP_CLUSTERS];
+}
+
+/* The tile is the micro-kernel, unless mr or nr says otherwise. */
+static bool kernel(const Job *job, const Schedule *given, KernelReport *report, Error *error) {
+    Schedule schedule = *given;
+    if (schedule.value[DSP_KEY_MR] == SCHEDULE_UNSET)
+        schedule.value[DSP_KEY_MR] = dsp_problem_extent(job->problem, dsp_row_dim(given));
+    if (schedule.value[DSP_KEY_NR] == SCHEDULE_UNSET)
+        schedule.value[DSP_KEY_NR] = dsp_problem_extent(job->problem, dsp_column_dim(given));
+    dsp_complete_microkernel(job, &schedule);
+    const MicroKernel microkernel = dsp_microkernel(job, &schedule);
+    return microkernel_fits(job->machine, &microkernel, error) &&
+           microkernel_report(job->machine, &microkernel, job->problem->k, report, error);
+}
+
+/* The published schemes with their published depths, and a scheme that keeps C. */
+static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
+    static const struct {
+        int64_t scheme, depth_bytes;
+    } published[] = {{SCHEME_REGULAR, 1024}, {SCHEME_REGULAR, 2048}, {SCHEME_REGULAR, 4096},
+                     {SCHEME_SHORT_A, 4096}, {SCHEME_DOT, 4096},     {SCHEME_DOT, 8192},
+                     {SCHEME_DOT, 16384}};
+    int count = 0;
+    for (; count < COUNT_OF(published); count++) {
+        schedules[count] = schedule_empty();
+        schedules[count].value[DSP_KEY_SCHEME] = published[count].scheme;
+        schedules[count].value[DSP_KEY_KA] =
+            min64(job->problem->k, published[count].depth_bytes / dtype_bytes(job->problem->dtype));
+    }
+    schedules[count++] = schedule_empty();
+    schedules[count] = schedule_empty();
+    schedules[count].value[DSP_KEY_RESIDENT] = RESIDENT_C;
+    schedules[count].value[DSP_KEY_C_BUFFERS] = 1;
+    return count + 1;
+}
+
+const Family dsp_family = {
+    .name = "dsp",
+    .machine_keys = {dsp_machine_keys, DSP_MACHINE_KEY_COUNT},
+    .schedule_keys = {dsp_schedule_keys, DSP_KEY_COUNT},
+    .constraints = dsp_constraints,
+    .constraint_count = DSP_CONSTRAINT_COUNT,
+    .axes = dsp_axes,
+    .axis_count = DSP_AXIS_COUNT,
+    .error_key = DSP_ERROR_PERCENT,
+    .accepts = accepts,
+    .peak_gflops = peak_gflops,
+    .peak_gb_per_s = peak_gb_per_s,
+    .complete = dsp_complete,
+    .lower = dsp_lower,
+    .price = dsp_price,
+    .kernel = kernel,
+    .bound_us = dsp_bound_us,
+    .estimate_us = dsp_estimate_us,
+    .seeds = seeds,
+    .edges = dsp_describe_edges,
+};

@@ -1,0 +1,282 @@
+/* Writes a schedule's loop nest as a trace: the buffers, and around each loop's body the copies that sit in
+ * it. */
+#include "base/arith.h"
+#include "models/dsp/dsp.h"
+#include "models/dsp/footprint.h"
+#include "models/dsp/nest.h"
+
+/* The way of one operand to a buffer. */
+typedef struct {
+    int from, to;
+    int transposed_to; /* or TRACE_MEMORY */
+    CopyMode mode;
+    int ahead;  /* tiles requested before they are needed */
+    int within; /* the depth outside which the source changes */
+    bool fresh;
+    int level[DIM_COUNT];
+} Load;
+
+typedef struct {
+    const Job *job;
+    const Schedule *schedule;
+    Trace *trace;
+    Nest nest;
+    int base;                    /* the depth of the nest in the trace */
+    int shared_level[DIM_COUNT]; /* of the cluster's present tile */
+    int kernel;
+    int staged[OPERAND_COUNT], in_core[OPERAND_COUNT]; /* buffers */
+    int leaving;                                       /* the buffer that C is stored from */
+} Lowering;
+
+static const char *const dim_names[DIM_COUNT] = {"b", "m", "n", "k"};
+
+static int add_buffer(const Lowering *lowering, Operand operand, const char *suffix, Memory memory,
+                      int64_t slots, int64_t bytes) {
+    Buffer buffer = {.operand = operand,
+                     .slots = (int)slots,
+                     .element_bytes = dtype_bytes(lowering->job->problem->dtype),
+                     .slot_bytes = bytes};
+    buffer.name[0] = (char)('a' + operand);
+    text_copy(buffer.name + 1, sizeof buffer.name - 1, suffix);
+    text_copy(buffer.memory, sizeof buffer.memory, dsp_memory_names[memory]);
+    return trace_add_buffer(lowering->trace, &buffer);
+}
+
+static int add_core_buffer(const Lowering *lowering, Operand operand, const char *suffix, int64_t slots) {
+    return add_buffer(lowering, operand, suffix, dsp_operand_memory(lowering->schedule, operand), slots,
+                      dsp_slot_bytes(lowering->job, lowering->schedule, operand));
+}
+
+static void append_barrier(Trace *trace, bool is_needed) {
+    if (is_needed && trace->members > 1)
+        trace_append(trace, OP_BARRIER, TRACE_MEMORY, TRACE_MEMORY);
+}
+
+static void append_copy(Trace *trace, const Load *load, int ahead_least, int ahead_most, bool first_only) {
+    Statement *copy = trace_append(trace, OP_COPY, load->from, load->to);
+    copy->mode = load->mode;
+    copy->ahead_least = ahead_least;
+    copy->ahead_most = ahead_most;
+    copy->within = load->within;
+    copy->first_only = first_only;
+    copy->fresh = load->fresh;
+    for (int dim = DIM_M; trace->buffers[load->to].sharing == SHARING_TEAM && dim < DIM_COUNT; dim++)
+        if (dim != (int)dsp_reuse_dim(trace->buffers[load->to].operand))
+            copy->level[dim] = load->level[dim];
+}
+
+/* A slot may be filled again only when it is known to be free: at once if this core alone reads it, after
+ * the transpose that empties it, or after a barrier if the leader fills it for all. */
+static void append_load(Trace *trace, const Load *load) {
+    const bool is_collective = load->mode != COPY_PLAIN || trace->buffers[load->to].sharing == SHARING_TEAM;
+    const bool is_transposed = load->transposed_to != TRACE_MEMORY;
+    const int ahead = trace_depth(trace) > load->within ? load->ahead : 0;
+    const bool requests_late = ahead > 0 && (is_collective || is_transposed);
+    append_barrier(trace, is_collective && ahead == 0);
+    if (ahead > 0)
+        append_copy(trace, load, 0, ahead - 1, true);
+    if (!requests_late)
+        append_copy(trace, load, ahead, ahead, false);
+    trace_append(trace, OP_WAIT, TRACE_MEMORY, load->to);
+    append_barrier(trace, is_collective);
+    if (is_transposed)
+        trace_append(trace, OP_MOVE, load->to, load->transposed_to);
+    append_barrier(trace, is_collective && is_transposed && ahead > 0);
+    if (requests_late)
+        append_copy(trace, load, ahead, ahead, false);
+}
+
+static void stage_input(Lowering *lowering, Operand operand) {
+    const int64_t slots = lowering->schedule->value[DSP_KEY_GSM_BUFFERS];
+    const int buffer = add_buffer(lowering, operand, "_gsm", MEMORY_GSM, slots,
+                                  dsp_stage_bytes(lowering->job, lowering->schedule, operand));
+    lowering->trace->buffers[buffer].sharing = SHARING_TEAM;
+    lowering->staged[operand] = buffer;
+    Load load = {TRACE_MEMORY, buffer, TRACE_MEMORY, COPY_PLAIN, (int)slots - 1, 0};
+    for (int dim = 0; dim < DIM_COUNT; dim++)
+        load.level[dim] = lowering->shared_level[dim];
+    append_load(lowering->trace, &load);
+}
+
+static void load_input(Lowering *lowering, Operand operand) {
+    static const CopyMode modes[] = {
+        [DMA_P2P] = COPY_PLAIN, [DMA_BROADCAST] = COPY_BROADCAST, [DMA_SEGMENT] = COPY_SEGMENT};
+    const int64_t slots = lowering->schedule->value[DSP_KEY_A_BUFFERS + operand];
+    const int stage_depth = lowering->nest.stage_depth[operand];
+    const bool is_transposed = dsp_is_transposed(lowering->job, lowering->schedule, operand);
+    const int arriving =
+        is_transposed ? add_core_buffer(lowering, operand, "_in", max64(slots - 1, 1)) : TRACE_MEMORY;
+    const int buffer = lowering->in_core[operand] =
+        add_core_buffer(lowering, operand, "", is_transposed ? 1 : slots);
+    append_load(lowering->trace, &(Load){.from = stage_depth < 0 ? TRACE_MEMORY : lowering->staged[operand],
+                                         .to = is_transposed ? arriving : buffer,
+                                         .transposed_to = is_transposed ? buffer : TRACE_MEMORY,
+                                         .mode = modes[lowering->schedule->value[DSP_KEY_A_DMA + operand]],
+                                         .ahead = (int)slots - 1,
+                                         .within = lowering->base + (int)max64(stage_depth, 0)});
+}
+
+static bool splits_k(const Lowering *lowering) {
+    return lowering->schedule->value[DSP_KEY_CORES_K] > 1;
+}
+
+static bool reads_c(const Lowering *lowering) {
+    return !splits_k(lowering) && (lowering->job->problem->beta || lowering->nest.pass_depth > 0);
+}
+
+/* C is not prefetched across passes over K, since its next tile may be one that is still on its way out. */
+static void load_c(Lowering *lowering) {
+    const int64_t slots = lowering->schedule->value[DSP_KEY_C_BUFFERS];
+    const bool is_transposed = dsp_is_transposed(lowering->job, lowering->schedule, OPERAND_C);
+    const int buffer = lowering->in_core[OPERAND_C] =
+        add_core_buffer(lowering, OPERAND_C, "", is_transposed ? 1 : slots);
+    lowering->leaving = is_transposed ? add_core_buffer(lowering, OPERAND_C, "_out", 1) : buffer;
+    if (!reads_c(lowering)) {
+        trace_append(lowering->trace, OP_CLEAR, TRACE_MEMORY, buffer);
+        return;
+    }
+    const int arriving = is_transposed ? add_core_buffer(lowering, OPERAND_C, "_in", 1) : buffer;
+    append_load(lowering->trace, &(Load){.from = TRACE_MEMORY,
+                                         .to = arriving,
+                                         .transposed_to = is_transposed ? buffer : TRACE_MEMORY,
+                                         .ahead = slots > 1,
+                                         .within = lowering->base + lowering->nest.pass_depth,
+                                         .fresh = !lowering->job->problem->beta});
+}
+
+static Deal deal_of(const Schedule *schedule, Dim dim) {
+    const int64_t n_ways = dsp_core_ways(schedule, DIM_N);
+    const int64_t stride = dim == DIM_N ? 1 : dim == DIM_M ? n_ways : n_ways * dsp_core_ways(schedule, DIM_M);
+    return (Deal){(int)dsp_core_ways(schedule, dim), (int)stride};
+}
+
+/* Each core leaves its partial sums in GSM, then gathers one slice of everyone's and stores the total. */
+static void add_up_partial_sums(const Lowering *lowering) {
+    Trace *trace = lowering->trace;
+    const Deal deal = deal_of(lowering->schedule, DIM_K);
+    const int64_t slice_bytes = dsp_sum_bytes(lowering->job, lowering->schedule);
+    const int part =
+        add_buffer(lowering, OPERAND_C, "_part", MEMORY_GSM, 1, trace->buffers[lowering->leaving].slot_bytes);
+    const int parts = add_buffer(lowering, OPERAND_C, "_parts", MEMORY_AM, 1, slice_bytes * deal.ways);
+    const int sum = add_buffer(lowering, OPERAND_C, "_sum", MEMORY_AM, 1, slice_bytes);
+    append_barrier(trace, true);
+    trace_append(trace, OP_COPY, lowering->leaving, part);
+    trace_append(trace, OP_WAIT, TRACE_MEMORY, part);
+    append_barrier(trace, true);
+    trace_begin_loop(trace, "m_sum", DIM_M, dsp_sum_rows(lowering->schedule))->deal = deal;
+    Statement *gather = trace_append(trace, OP_COPY, part, parts);
+    gather->mode = COPY_GATHER;
+    gather->deal = deal;
+    if (lowering->job->problem->beta)
+        append_load(trace, &(Load){TRACE_MEMORY, sum, TRACE_MEMORY});
+    else
+        trace_append(trace, OP_CLEAR, TRACE_MEMORY, sum);
+    trace_append(trace, OP_WAIT, TRACE_MEMORY, parts);
+    trace_append(trace, OP_ADD, parts, sum)->deal.ways = deal.ways;
+    trace_append(trace, OP_COPY, sum, TRACE_MEMORY);
+    trace_append(trace, OP_DRAIN, sum, TRACE_MEMORY);
+    trace_end_loop(trace);
+}
+
+/* Returns whether stores may still be under way afterwards. */
+static bool store_c(const Lowering *lowering) {
+    Trace *trace = lowering->trace;
+    const int buffer = lowering->in_core[OPERAND_C];
+    if (splits_k(lowering)) {
+        add_up_partial_sums(lowering);
+        return false;
+    }
+    if (lowering->leaving != buffer) {
+        trace_append(trace, OP_DRAIN, lowering->leaving, TRACE_MEMORY);
+        trace_append(trace, OP_MOVE, buffer, lowering->leaving);
+        trace_append(trace, OP_COPY, lowering->leaving, TRACE_MEMORY);
+        return true;
+    }
+    /* The next tile needs a free slot, and so does the one after it if that is prefetched. */
+    const int keep = (int)max64(trace->buffers[buffer].slots - 1 - reads_c(lowering), 0);
+    trace_append(trace, OP_COPY, buffer, TRACE_MEMORY);
+    trace_append(trace, OP_DRAIN, buffer, TRACE_MEMORY)->keep = keep;
+    return keep > 0;
+}
+
+static void begin_loop(Lowering *lowering, const NestLoop *loop) {
+    static const char *const suffixes[] = {[TIER_SHARED] = "g", [TIER_CORE] = "a", [TIER_SLICE] = "s"};
+    const char name[] = {dim_names[loop->dim][0], suffixes[loop->tier][0], '\0'};
+    Statement *statement = trace_begin_loop(lowering->trace, name, loop->dim, loop->size);
+    statement->loop.edge = loop->edge;
+    if (loop->ways > 1)
+        statement->deal = deal_of(lowering->schedule, loop->dim);
+    if (loop->tier == TIER_SHARED)
+        lowering->shared_level[loop->dim] = trace_depth(lowering->trace);
+}
+
+static void append_loads(Lowering *lowering, int depth) {
+    const Operand streamed = dsp_streamed_operand(lowering->schedule);
+    const Operand held = streamed == OPERAND_A ? OPERAND_B : OPERAND_A;
+    for (Operand operand = OPERAND_A; operand <= OPERAND_B; operand++)
+        if (lowering->nest.stage_depth[operand] == depth)
+            stage_input(lowering, operand);
+    if (lowering->nest.depth[held] == depth)
+        load_input(lowering, held);
+    if (lowering->nest.depth[OPERAND_C] == depth)
+        load_c(lowering);
+    if (lowering->nest.depth[streamed] == depth)
+        load_input(lowering, streamed);
+}
+
+static void append_nest(Lowering *lowering) {
+    const Nest *nest = &lowering->nest;
+    for (int depth = 0; depth <= nest->loop_count; depth++) {
+        append_loads(lowering, depth);
+        if (depth < nest->loop_count)
+            begin_loop(lowering, &nest->loops[depth]);
+    }
+    Statement *compute =
+        trace_append(lowering->trace, OP_COMPUTE, lowering->in_core[OPERAND_A], lowering->in_core[OPERAND_C]);
+    compute->other = lowering->in_core[OPERAND_B];
+    compute->kernel = lowering->kernel;
+    bool is_storing = false;
+    for (int depth = nest->loop_count; depth >= 0; depth--) {
+        if (depth == nest->depth[OPERAND_C])
+            is_storing = store_c(lowering);
+        if (depth == nest->pass_depth && is_storing)
+            trace_append(lowering->trace, OP_DRAIN, lowering->leaving, TRACE_MEMORY);
+        if (depth > 0)
+            trace_end_loop(lowering->trace);
+    }
+}
+
+/* Clusters that would get nothing are left out. */
+static void split_over_clusters(Lowering *lowering) {
+    Trace *trace = lowering->trace;
+    for (Dim dim = DIM_BATCH; dim < DIM_K; dim++) {
+        const int64_t part = lowering->nest.extent[dim];
+        const int ways = (int)ceil_div(dsp_problem_extent(lowering->job->problem, dim), part);
+        const char name[] = {dim_names[dim][0], 'c', '\0'};
+        if (ways > 1)
+            trace_begin_loop(trace, name, dim, part)->deal = (Deal){ways, trace->members * trace->teams};
+        trace->teams *= ways;
+    }
+    lowering->base = trace_depth(trace);
+    for (int dim = 0; dim < DIM_COUNT; dim++)
+        lowering->shared_level[dim] = lowering->base;
+}
+
+void dsp_lower(const Job *job, const Schedule *schedule, Trace *trace) {
+    static const char *const kinds[] = {[VECTOR_N] = "outer", [VECTOR_M] = "outer_m", [VECTOR_K] = "dot"};
+    Lowering lowering = {.job = job, .schedule = schedule, .trace = trace};
+    dsp_nest(job, schedule, &lowering.nest);
+    trace_init(trace, job->machine->family->name);
+    trace->members = (int)schedule->value[DSP_KEY_CORES];
+    lowering.kernel = trace_add_kernel(trace, "main", kinds[schedule->value[DSP_KEY_VECTOR]]);
+    trace_kernel_set(trace, lowering.kernel, "mr", schedule->value[DSP_KEY_MR]);
+    trace_kernel_set(trace, lowering.kernel, "nr", schedule->value[DSP_KEY_NR]);
+    if (schedule->value[DSP_KEY_EDGES] == EDGES_PAD)
+        trace_kernel_set(trace, lowering.kernel, "pad", 1);
+    trace_begin_role(trace, "core");
+    split_over_clusters(&lowering);
+    append_nest(&lowering);
+    while (trace_depth(trace) > 0)
+        trace_end_loop(trace);
+    trace_finish(trace);
+}

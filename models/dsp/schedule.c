@@ -1,0 +1,135 @@
+#include "models/dsp/schedule.h"
+
+#include "base/arith.h"
+
+#define WORDS(...)                                                                                           \
+    .words = (const char *const[]) {                                                                         \
+        __VA_ARGS__, NULL                                                                                    \
+    }
+#define CHOICE(name, count, help, ...)                                                                       \
+    { name, "", 0, (count)-1, KEY_WHOLE, help, WORDS(__VA_ARGS__) }
+#define ORDER(name, help) CHOICE(name, ORDER_COUNT, help, "mnk", "mkn", "nmk", "nkm", "kmn", "knm")
+#define COUNT(name, most, help)                                                                              \
+    { name, "", 1, most, KEY_WHOLE, help }
+#define TILE(name, help)                                                                                     \
+    { name, "elements", 1, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
+#define EDGE(name, help)                                                                                     \
+    { name, "elements", 0, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
+
+const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
+    [DSP_KEY_SCHEME] = {"scheme", "", 0, SCHEME_COUNT - 1, KEY_WHOLE | KEY_UNPRINTED,
+                        "a published setting of the keys below, which override it",
+                        WORDS("regular", "short-a", "dot")},
+    [DSP_KEY_CLUSTERS] =
+        COUNT("clusters", 64, "clusters in use; those that split neither N nor the batch split M"),
+    [DSP_KEY_CLUSTERS_N] = COUNT("clusters_n", 64, "ways that clusters split N"),
+    [DSP_KEY_CLUSTERS_BATCH] = COUNT("clusters_batch", 64, "ways that clusters split the batch"),
+    [DSP_KEY_CORES] = COUNT("cores", MACHINE_MOST_CORES,
+                            "cores in use in a cluster; those that split neither M nor K split N"),
+    [DSP_KEY_CORES_M] = COUNT("cores_m", MACHINE_MOST_CORES, "ways that cores split M"),
+    [DSP_KEY_CORES_K] =
+        COUNT("cores_k", MACHINE_MOST_CORES, "ways that cores split K; their sums meet in GSM"),
+    [DSP_KEY_VECTOR] =
+        CHOICE("vector", 3, "the vectorised dimension: n and m are outer products, k is the dot product", "n",
+               "m", "k"),
+    [DSP_KEY_RESIDENT] =
+        CHOICE("resident", 4, "an operand that stays in the core for all of the dimension that reuses it",
+               "none", "a", "b", "c"),
+    [DSP_KEY_OUTER_ORDER] = ORDER("outer_order", "the loops over mg, ng and kg, from the outside in"),
+    [DSP_KEY_INNER_ORDER] = ORDER("inner_order", "the loops over ma, na and ka, from the outside in"),
+    [DSP_KEY_MG] = TILE("mg", "a cluster's tile along M"),
+    [DSP_KEY_NG] = TILE("ng", "a cluster's tile along N"),
+    [DSP_KEY_KG] = TILE("kg", "a cluster's tile along K"),
+    [DSP_KEY_MA] = TILE("ma", "a core's tile along M"),
+    [DSP_KEY_NA] = TILE("na", "a core's tile along N"),
+    [DSP_KEY_KA] = TILE("ka", "a core's tile along K"),
+    [DSP_KEY_MS] = TILE("ms", "rows of A streamed at a time; with vector=m, columns of B"),
+    [DSP_KEY_MR] = COUNT("mr", 64, "the micro-kernel's size along the streamed slice"),
+    [DSP_KEY_NR] = COUNT("nr", 4096, "the micro-kernel's other size"),
+    [DSP_KEY_EDGES] =
+        CHOICE("edges", 2, "ragged tiles get a mix of smaller micro-kernels, or are padded to mr x nr",
+               "split", "pad"),
+    [DSP_KEY_EDGE_M] = EDGE("edge_m", "in place of ma in a last, short round of the cores; 0 keeps ma"),
+    [DSP_KEY_EDGE_N] = EDGE("edge_n", "likewise for na"),
+    [DSP_KEY_EDGE_K] = EDGE("edge_k", "likewise for ka"),
+    [DSP_KEY_A_PATH] =
+        CHOICE("a_path", 2, "A goes from DDR straight to the cores, or by way of GSM", "direct", "gsm"),
+    [DSP_KEY_B_PATH] = CHOICE("b_path", 2, "likewise for B", "direct", "gsm"),
+    [DSP_KEY_A_DMA] = CHOICE("a_dma", 3, "each core fetches its A, or one core broadcasts or scatters it",
+                             "p2p", "broadcast", "segment"),
+    [DSP_KEY_B_DMA] = CHOICE("b_dma", 3, "likewise for B", "p2p", "broadcast", "segment"),
+    [DSP_KEY_A_BUFFERS] = COUNT("a_buffers", 8, "a core's buffers for A"),
+    [DSP_KEY_B_BUFFERS] = COUNT("b_buffers", 8, "a core's buffers for B"),
+    [DSP_KEY_C_BUFFERS] = COUNT("c_buffers", 8, "a core's buffers for C"),
+    [DSP_KEY_GSM_BUFFERS] = COUNT("gsm_buffers", 8, "buffers for each operand in GSM"),
+};
+
+int64_t dsp_scheme_value(int64_t scheme, int key) {
+    static const struct {
+        int key;
+        int64_t values[SCHEME_COUNT]; /* regular, short-a, dot */
+    } settings[] = {
+        {DSP_KEY_CORES_M, {1, 1, 1}},
+        {DSP_KEY_CORES_K, {1, 1, 1}},
+        {DSP_KEY_VECTOR, {VECTOR_N, VECTOR_N, VECTOR_K}},
+        {DSP_KEY_RESIDENT, {RESIDENT_NONE, RESIDENT_NONE, RESIDENT_NONE}},
+        {DSP_KEY_OUTER_ORDER, {ORDER_KMN, ORDER_MKN, ORDER_KMN}},
+        {DSP_KEY_INNER_ORDER, {ORDER_KNM, ORDER_NMK, ORDER_KNM}},
+        {DSP_KEY_A_PATH, {PATH_GSM, PATH_GSM, PATH_GSM}},
+        {DSP_KEY_B_PATH, {PATH_DIRECT, PATH_DIRECT, PATH_DIRECT}},
+        {DSP_KEY_A_DMA, {DMA_P2P, DMA_P2P, DMA_P2P}},
+        {DSP_KEY_B_DMA, {DMA_P2P, DMA_P2P, DMA_P2P}},
+        {DSP_KEY_A_BUFFERS, {2, 2, 2}},
+        {DSP_KEY_B_BUFFERS, {2, 2, 2}},
+        {DSP_KEY_C_BUFFERS, {3, 2, 3}},
+        {DSP_KEY_GSM_BUFFERS, {1, 2, 1}},
+    };
+    for (int i = 0; scheme != SCHEDULE_UNSET && i < COUNT_OF(settings); i++)
+        if (settings[i].key == key)
+            return settings[i].values[scheme];
+    return SCHEDULE_UNSET;
+}
+
+Dim dsp_order_dim(int64_t order, int position) {
+    const char letter = dsp_schedule_keys[DSP_KEY_OUTER_ORDER].words[order][position];
+    return letter == 'm' ? DIM_M : letter == 'n' ? DIM_N : DIM_K;
+}
+
+int64_t dsp_lanes(const Job *job) {
+    return machine_whole(job->machine, DSP_VECTOR_BYTES) / dtype_bytes(job->problem->dtype);
+}
+
+int64_t dsp_granule(const Job *job, const Schedule *schedule, Dim dim) {
+    const Dim vectorised = schedule->value[DSP_KEY_VECTOR] == VECTOR_K ? DIM_K : dsp_column_dim(schedule);
+    return dim == vectorised ? dsp_lanes(job) : 1;
+}
+
+int64_t dsp_core_ways(const Schedule *schedule, Dim dim) {
+    const int64_t *value = schedule->value;
+    if (dim == DIM_N)
+        return max64(1, value[DSP_KEY_CORES] / (value[DSP_KEY_CORES_M] * value[DSP_KEY_CORES_K]));
+    return dim == DIM_M ? value[DSP_KEY_CORES_M] : dim == DIM_K ? value[DSP_KEY_CORES_K] : 1;
+}
+
+int64_t dsp_problem_extent(const Problem *problem, Dim dim) {
+    const int64_t extents[DIM_COUNT] = {problem->batch, problem->m, problem->n, problem->k};
+    return extents[dim];
+}
+
+int64_t dsp_cluster_extent(const Job *job, const Schedule *schedule, Dim dim) {
+    const int64_t *value = schedule->value;
+    const int64_t extent = dsp_problem_extent(job->problem, dim);
+    if (dim == DIM_K)
+        return extent;
+    int64_t ways = dim == DIM_N ? value[DSP_KEY_CLUSTERS_N] : value[DSP_KEY_CLUSTERS_BATCH];
+    if (dim == DIM_M)
+        ways =
+            max64(1, value[DSP_KEY_CLUSTERS] / (value[DSP_KEY_CLUSTERS_N] * value[DSP_KEY_CLUSTERS_BATCH]));
+    return ways == 1 ? extent
+                     : min64(extent, round_up(ceil_div(extent, ways), dsp_granule(job, schedule, dim)));
+}
+
+MicroKernel dsp_microkernel(const Job *job, const Schedule *schedule) {
+    return (MicroKernel){schedule->value[DSP_KEY_VECTOR] == VECTOR_K ? MICRO_DOT : MICRO_OUTER,
+                         job->problem->dtype, schedule->value[DSP_KEY_MR], schedule->value[DSP_KEY_NR]};
+}

@@ -1,0 +1,106 @@
+/* The DSP family's schedule keys, in two halves: what is computed where, and how the data gets there.
+ *
+ * A cluster's part of the problem is cut twice: into tiles mg x ng x kg that all its cores work on together,
+ * and those into tiles ma x na x ka that are dealt to the cores. One input, the held one, lies in AM a tile
+ * at a time. The other is streamed past it in slices of ms. */
+#ifndef MODELS_DSP_SCHEDULE_H
+#define MODELS_DSP_SCHEDULE_H
+
+#include "models/dsp/keys.h"
+#include "models/dsp/microkernel.h"
+
+enum {
+    DSP_KEY_SCHEME,
+    /* Compute */
+    DSP_KEY_CLUSTERS,
+    DSP_KEY_CLUSTERS_N,
+    DSP_KEY_CLUSTERS_BATCH,
+    DSP_KEY_CORES,
+    DSP_KEY_CORES_M,
+    DSP_KEY_CORES_K,
+    DSP_KEY_VECTOR,
+    DSP_KEY_RESIDENT,
+    DSP_KEY_OUTER_ORDER,
+    DSP_KEY_INNER_ORDER,
+    DSP_KEY_MG,
+    DSP_KEY_NG,
+    DSP_KEY_KG,
+    DSP_KEY_MA,
+    DSP_KEY_NA,
+    DSP_KEY_KA,
+    DSP_KEY_MS,
+    DSP_KEY_MR,
+    DSP_KEY_NR,
+    DSP_KEY_EDGES,
+    DSP_KEY_EDGE_M,
+    DSP_KEY_EDGE_N,
+    DSP_KEY_EDGE_K,
+    /* Movement */
+    DSP_KEY_A_PATH,
+    DSP_KEY_B_PATH,
+    DSP_KEY_A_DMA,
+    DSP_KEY_B_DMA,
+    DSP_KEY_A_BUFFERS,
+    DSP_KEY_B_BUFFERS,
+    DSP_KEY_C_BUFFERS,
+    DSP_KEY_GSM_BUFFERS,
+    DSP_KEY_COUNT
+};
+
+enum { SCHEME_REGULAR, SCHEME_SHORT_A, SCHEME_DOT, SCHEME_COUNT };
+enum { VECTOR_N, VECTOR_M, VECTOR_K };
+enum { RESIDENT_NONE, RESIDENT_A, RESIDENT_B, RESIDENT_C };
+enum { ORDER_MNK, ORDER_MKN, ORDER_NMK, ORDER_NKM, ORDER_KMN, ORDER_KNM, ORDER_COUNT };
+enum { EDGES_SPLIT, EDGES_PAD };
+enum { PATH_DIRECT, PATH_GSM };
+enum { DMA_P2P, DMA_BROADCAST, DMA_SEGMENT };
+
+extern const Key dsp_schedule_keys[DSP_KEY_COUNT];
+
+/* The value that a published scheme gives a general key, or SCHEDULE_UNSET. */
+int64_t dsp_scheme_value(int64_t scheme, int key);
+
+/* Families of keys, by dimension (M, N or K) or by operand. */
+static inline int dsp_shared_tile_key(Dim dim) {
+    return DSP_KEY_MG + (int)dim - DIM_M;
+}
+
+static inline int dsp_core_tile_key(Dim dim) {
+    return DSP_KEY_MA + (int)dim - DIM_M;
+}
+
+static inline int dsp_edge_key(Dim dim) {
+    return DSP_KEY_EDGE_M + (int)dim - DIM_M;
+}
+
+/* The dimension that is cut into slices of ms, and the other of M and N. */
+static inline Dim dsp_row_dim(const Schedule *schedule) {
+    return schedule->value[DSP_KEY_VECTOR] == VECTOR_M ? DIM_N : DIM_M;
+}
+
+static inline Dim dsp_column_dim(const Schedule *schedule) {
+    return schedule->value[DSP_KEY_VECTOR] == VECTOR_M ? DIM_M : DIM_N;
+}
+
+static inline Operand dsp_streamed_operand(const Schedule *schedule) {
+    return schedule->value[DSP_KEY_VECTOR] == VECTOR_M ? OPERAND_B : OPERAND_A;
+}
+
+/* The dimension that does not index the operand. */
+static inline Dim dsp_reuse_dim(Operand operand) {
+    return operand == OPERAND_A ? DIM_N : operand == OPERAND_B ? DIM_M : DIM_K;
+}
+
+/* The dimension at a position, 0 to 2, of a loop order. */
+Dim dsp_order_dim(int64_t order, int position);
+int64_t dsp_lanes(const Job *job);
+/* A vector's lanes in the vectorised dimension, and otherwise 1. */
+int64_t dsp_granule(const Job *job, const Schedule *schedule, Dim dim);
+/* How many cores of a cluster share out the dimension. */
+int64_t dsp_core_ways(const Schedule *schedule, Dim dim);
+int64_t dsp_problem_extent(const Problem *problem, Dim dim);
+/* The length of the first cluster's part of a dimension. No other's is longer. */
+int64_t dsp_cluster_extent(const Job *job, const Schedule *schedule, Dim dim);
+MicroKernel dsp_microkernel(const Job *job, const Schedule *schedule);
+
+#endif

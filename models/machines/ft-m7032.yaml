@@ -1,0 +1,42 @@
+# Yu: Yu, Qi, Zhang, Fang et al., "Optimizing General Matrix Multiplications on Modern Multi-core DSPs",
+# with its notes and kernels. mtas: the assembler by the same authors.
+version: 1
+name: ft-m7032
+family: dsp
+description: FT-M7032, 4 clusters of 8 VLIW DSP cores
+validation: Checked against published FP64 GEMM timings on one FT-M7032 cluster; other types, DMA modes and splits are not.
+
+clock_mhz: {value: 1800, origin: spec, source: Yu}
+clusters: {value: 4, origin: spec, source: Yu}
+cores: {value: 8, origin: spec, source: Yu}
+launch_us: {value: 300, origin: assumed, source: "public MT-3000 programs report 150 to 500"}
+error_percent: {value: 3, origin: measured, source: "mean error on several cores of Yu's timings"}
+
+am.bytes: {value: 786432, origin: spec, source: Yu}
+sm.bytes: {value: 65536, origin: spec, source: Yu}
+gsm.bytes: {value: 6291456, origin: spec, source: Yu}
+
+dram.gb_per_s: {value: 41, origin: fitted, source: "Yu's GEMM timings"}
+dram.row_ns: {value: 3.4, origin: fitted, source: "Yu's GEMM timings"}
+dram.latency_ns: {value: 300, origin: assumed, source: "a blocking 128-byte read takes at most 650 ns on MT-3000"}
+gsm.bytes_per_cycle: {value: 67, origin: fitted, source: "Yu's GEMM timings"}
+gsm.port_bytes_per_cycle: {value: 38, origin: fitted, source: "three of Yu's GEMM timings"}
+gsm.port_cores: {value: 4, origin: assumed, source: "the grouping that explains Yu's timings on 2, 4 and 8 cores"}
+gsm.latency_cycles: {value: 100, origin: assumed, source: not published}
+
+dma.channels: {value: 16, origin: spec, source: the hthreads headers}
+dma.issue_cycles: {value: 68, origin: fitted, source: "Yu's GEMM timings"}
+dma.row_cycles: {value: 1, origin: assumed, source: not published}
+barrier_cycles: {value: 100, origin: assumed, source: not published}
+call_cycles: {value: 17, origin: fitted, source: "Yu's GEMM timings"}
+
+vector.bytes: {value: 128, origin: spec, source: Yu}
+vector.registers: {value: 64, origin: spec, source: Yu}
+vector.fma_slots: {value: 3, origin: spec, source: Yu}
+vector.memory_slots: {value: 2, origin: spec, source: Yu}
+latency.fma_cycles: {value: 6, origin: spec, source: "Yu; mtas"}
+latency.vector_load_cycles: {value: 9, origin: spec, source: "Yu; mtas"}
+latency.vector_store_cycles: {value: 4, origin: spec, source: "Yu; mtas"}
+latency.scalar_load_cycles: {value: 7, origin: spec, source: "Yu; mtas"}
+latency.broadcast_cycles: {value: 4, origin: spec, source: "Yu; mtas"}
+latency.branch_cycles: {value: 7, origin: spec, source: "Yu; mtas"}

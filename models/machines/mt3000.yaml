@@ -1,0 +1,11 @@
+# The DSP core is FT-M7032's. What was fitted there is taken over as it is, with GSM's rates counted in cycles.
+# Lu: Lu et al., "MT-3000: a heterogeneous multi-zone processor for HPC".
+version: 1
+name: mt3000
+base: ft-m7032
+description: MT-3000, 4 clusters of 24 VLIW DSP cores
+validation: Extrapolated from FT-M7032, which has the same core; not checked against an MT-3000.
+
+clock_mhz: {value: 1200, origin: spec, source: Lu}
+cores: {value: 24, origin: spec, source: Lu}
+dram.gb_per_s: {value: 30, origin: assumed, source: "weak figures from public MT-3000 programs"}

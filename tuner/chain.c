@@ -1,0 +1,156 @@
+#include "tuner/chain.h"
+
+#include "base/arith.h"
+
+#include <stdlib.h>
+
+static bool is_pinned(const Chain *chain, int key) {
+    return chain->fixed.value[key] != SCHEDULE_UNSET;
+}
+
+/* Takes the axes in the family's order, but none before the keys that it needs. */
+static void sort_links(Chain *chain, const Family *family) {
+    KeySet open = 0;
+    for (int key = 0; key < family->schedule_keys.count; key++)
+        if (is_pinned(chain, key))
+            chain->links[chain->length++] = (Link){.key = key};
+    chain->first_free = chain->length;
+    for (int i = 0; i < family->axis_count; i++)
+        open |= is_pinned(chain, family->axes[i].key) ? 0 : KEY_BIT(family->axes[i].key);
+    for (int i = 0; i < family->axis_count; i++) {
+        const Axis *axis = &family->axes[i];
+        if (!(open & KEY_BIT(axis->key)) || (open & axis->needs & ~KEY_BIT(axis->key)))
+            continue;
+        chain->links[chain->length++] = (Link){.key = axis->key, .axis = axis, .depends = axis->needs};
+        open &= ~KEY_BIT(axis->key);
+        i = -1;
+    }
+}
+
+static void hang_constraint(Chain *chain, const Constraint *constraint) {
+    int last = chain->length - 1;
+    while (last > 0 && !(constraint->reads & KEY_BIT(chain->links[last].key)))
+        last--;
+    Link *link = &chain->links[last];
+    link->depends |= constraint->reads;
+    link->checks[link->check_count++] = chain->constraint_count;
+    chain->constraints[chain->constraint_count++] = constraint;
+}
+
+void chain_build(const Job *job, const Schedule *fixed, const Constraint *extra, Chain *chain) {
+    const Family *family = job->machine->family;
+    chain->job = job;
+    chain->fixed = *fixed;
+    chain->length = chain->constraint_count = 0;
+    sort_links(chain, family);
+    for (int i = 0; i < family->constraint_count; i++)
+        hang_constraint(chain, &family->constraints[i]);
+    if (extra)
+        hang_constraint(chain, extra);
+}
+
+int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[AXIS_MOST_CHOICES]) {
+    const Link *own = &chain->links[link];
+    if (own->axis)
+        return own->axis->choices(chain->job, schedule, own->key, values);
+    values[0] = chain->fixed.value[own->key];
+    return 1;
+}
+
+int chain_check(const Chain *chain, int link, const Schedule *schedule, Error *why) {
+    const Link *own = &chain->links[link];
+    for (int i = 0; i < own->check_count; i++)
+        if (!chain->constraints[own->checks[i]]->holds(chain->job, schedule, why))
+            return own->checks[i];
+    return CHAIN_HOLDS;
+}
+
+/* Sets the link's key to the legal value nearest to position `wanted` in the list. */
+static bool settle(const Chain *chain, int link, const int64_t *values, int count, int wanted,
+                   Schedule *schedule) {
+    for (int tried = 0; tried < 2 * count; tried++) {
+        const int at = tried % 2 ? wanted - (tried + 1) / 2 : wanted + tried / 2;
+        if (at < 0 || at >= count)
+            continue;
+        schedule->value[chain->links[link].key] = values[at];
+        if (chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS)
+            return true;
+    }
+    return false;
+}
+
+static bool is_word(const Chain *chain, int link) {
+    return chain->job->machine->family->schedule_keys.keys[chain->links[link].key].words != NULL;
+}
+
+bool chain_draw(const Chain *chain, uint64_t *random, int thrift, Schedule *schedule) {
+    *schedule = chain->fixed;
+    for (int link = 0; link < chain->length; link++) {
+        int64_t values[AXIS_MOST_CHOICES];
+        const int count = chain_choices(chain, link, schedule, values);
+        int64_t wanted = count;
+        for (int draw = 0; count > 0 && draw < (is_word(chain, link) ? 1 : thrift); draw++)
+            wanted = min64(wanted, random_below(random, count));
+        if (!settle(chain, link, values, count, (int)wanted, schedule))
+            return false;
+    }
+    return true;
+}
+
+static int nearest(const int64_t *values, int count, int64_t value) {
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        if (llabs(values[i] - value) < llabs(values[best] - value))
+            best = i;
+    return best;
+}
+
+/* Mostly a step or two; now and then anywhere, or as far up as is legal. */
+static int wander(uint64_t *random, int at, int count, bool is_ordered) {
+    const int64_t dice = random_below(random, 16);
+    if (count < 2)
+        return 0;
+    if (!is_ordered || dice < 2 || count == 2)
+        return (at + 1 + (int)random_below(random, count - 1)) % count;
+    if (dice < 4)
+        return count - 1;
+    const int step = dice < 11 ? 1 : 2 + (int)random_below(random, 4);
+    const bool goes_up = at == 0 || (at < count - 1 && random_below(random, 2));
+    return (int)clamp64(goes_up ? at + step : at - step, 0, count - 1);
+}
+
+/* Walks the chain again, looking only at links that are to be moved or that read a key that has. */
+static bool rewalk(const Chain *chain, KeySet moved, KeySet changed, uint64_t *random, Schedule *schedule) {
+    for (int link = 0; link < chain->length; link++) {
+        const int key = chain->links[link].key;
+        if (!((moved | changed) & KEY_BIT(key)) && !(changed & chain->links[link].depends))
+            continue;
+        int64_t values[AXIS_MOST_CHOICES];
+        const int64_t before = schedule->value[key];
+        const int count = chain_choices(chain, link, schedule, values);
+        int wanted = nearest(values, count, before);
+        if (moved & KEY_BIT(key))
+            wanted = wander(random, wanted, count, !is_word(chain, link));
+        if (!settle(chain, link, values, count, wanted, schedule))
+            return false;
+        changed |= schedule->value[key] == before ? 0 : KEY_BIT(key);
+    }
+    return true;
+}
+
+bool chain_snap(const Chain *chain, Schedule *schedule) {
+    Schedule snapped = chain->fixed;
+    for (int link = chain->first_free; link < chain->length; link++)
+        snapped.value[chain->links[link].key] = schedule->value[chain->links[link].key];
+    *schedule = snapped;
+    uint64_t unused = 0;
+    return rewalk(chain, 0, ~(KeySet)0, &unused, schedule);
+}
+
+bool chain_mutate(const Chain *chain, uint64_t *random, Schedule *schedule) {
+    const int free_count = chain->length - chain->first_free;
+    KeySet moved = 0;
+    for (int64_t left = 1 + random_below(random, 3); free_count > 0 && left > 0; left--)
+        moved |= KEY_BIT(chain->links[chain->first_free + random_below(random, free_count)].key);
+    return rewalk(chain, moved, 0, random, schedule);
+}

@@ -1,0 +1,44 @@
+/* The constraint chain: a family's keys in an order in which each depends only on earlier ones, with every
+ * constraint hung on the last key that it reads. Walking it narrows each key's range as soon as its inputs
+ * are fixed, so an illegal schedule is never built. */
+#ifndef TUNER_CHAIN_H
+#define TUNER_CHAIN_H
+
+#include "models/family.h"
+
+enum { CHAIN_MOST_CONSTRAINTS = 36, CHAIN_HOLDS = -1 };
+
+typedef struct {
+    int key;
+    const Axis *axis; /* NULL if the key is pinned */
+    KeySet depends;   /* the keys that its choices and its constraints read */
+    int check_count;
+    int checks[CHAIN_MOST_CONSTRAINTS];
+} Link;
+
+typedef struct {
+    const Job *job;
+    Schedule fixed;
+    int constraint_count;
+    const Constraint *constraints[CHAIN_MOST_CONSTRAINTS];
+    int length, first_free; /* pinned keys come first */
+    Link links[SCHEDULE_MOST_KEYS];
+} Chain;
+
+/* `extra` may be NULL. */
+void chain_build(const Job *job, const Schedule *fixed, const Constraint *extra, Chain *chain);
+
+/* The values that a link may try, given the keys before it. */
+int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[AXIS_MOST_CHOICES]);
+/* The first of the link's constraints that fails, or CHAIN_HOLDS. */
+int chain_check(const Chain *chain, int link, const Schedule *schedule, Error *why);
+
+/* Draws a legal schedule, or meets a dead end and returns false. The higher `thrift` (from 1), the more it
+ * favours small sizes, which are more often legal. */
+bool chain_draw(const Chain *chain, uint64_t *random, int thrift, Schedule *schedule);
+/* Moves each key to the nearest value that is on offer and legal. */
+bool chain_snap(const Chain *chain, Schedule *schedule);
+/* Changes a few keys at random, and mends the keys that depend on them. False at a dead end. */
+bool chain_mutate(const Chain *chain, uint64_t *random, Schedule *schedule);
+
+#endif

@@ -1,0 +1,60 @@
+/* The state of one search, private to this folder. Work is done in batches whose contents depend only on
+ * earlier batches, so the number of threads cannot change the answer. */
+#ifndef TUNER_SEARCH_H
+#define TUNER_SEARCH_H
+
+#include "tuner/survey.h"
+
+typedef struct {
+    Schedule schedule;
+    double estimate_us;
+    double rank_us; /* the lower, the sooner it is tried */
+    double time_us; /* once simulated */
+    uint64_t hash;
+} Candidate;
+
+typedef struct {
+    int64_t count, capacity;
+    Candidate *items;
+} Candidates;
+
+typedef struct {
+    const Job *job;
+    const TuneOptions *options;
+    Tuning *tuning;
+    int top;
+    Chain chain;
+    double deadline_s; /* on the monotonic clock */
+    atomic_bool stopped;
+    int64_t most_simulations, most_events, events;
+    Candidates simulated; /* best first; not kept in an exhaustive search */
+    Error failure;        /* the first */
+} Search;
+
+/* ---- candidates.c ---- */
+
+Candidate candidate_make(const Job *job, const Schedule *schedule);
+bool candidates_add(Candidates *list, const Candidate *candidate);
+/* Sorts by rank and keeps at most `most`. Drops repeats, and pushes back those that the estimate cannot tell
+ * from an earlier one, since they are likely to differ only in keys that do not matter. */
+void candidates_rank(Candidates *list, int64_t most);
+void candidates_free(Candidates *list);
+
+/* ---- anneal.c ---- */
+
+/* Adds good and varied schedules from a space too large to list, by the estimate alone. */
+bool search_anneal(Search *search, Candidates *found);
+
+/* ---- trials.c ---- */
+
+/* By the time limit or the monitor. */
+bool search_is_stopped(Search *search);
+/* Simulates all of them, and updates the results. */
+void search_simulate(Search *search, Candidate *candidates, int64_t count);
+/* A bound at or above this rules a schedule out. */
+double search_threshold_us(const Search *search);
+/* Simulates the best of the list that the bound does not rule out, then their neighbours, within the budget.
+ */
+bool search_branch_and_bound(Search *search, const Candidates *ranked);
+
+#endif

@@ -1,0 +1,216 @@
+/* Chooses what to simulate, and simulates it. */
+#include "base/arith.h"
+#include "tuner/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 6 };
+
+/* A schedule that cannot be better than the threshold by this share is not worth a run. */
+#define WORTHWHILE_GAIN 0.002
+
+typedef struct {
+    Search *search;
+    const Candidate *candidates;
+    Result *results;
+    Error *errors;
+} Batch;
+
+bool search_is_stopped(Search *search) {
+    if (monitor_stopped(search->options->monitor) ||
+        (search->options->time_limit_s > 0 && monotonic_seconds() >= search->deadline_s))
+        search->stopped = true;
+    return search->stopped;
+}
+
+static void look_at_clock(void *search, const char *activity, double fraction_done) {
+    (void)activity;
+    (void)fraction_done;
+    search_is_stopped(search);
+}
+
+static void simulate(void *context, int64_t index) {
+    const Batch *batch = context;
+    Search *search = batch->search;
+    const TuneOptions *options = search->options;
+    const bool has_limit = options->time_limit_s > 0 || !options->monitor;
+    const Monitor monitor = {has_limit ? &search->stopped : options->monitor->stop, look_at_clock, search};
+    /* A folded run is short, and a search that is stopped at once should still have an answer. */
+    const bool is_owed =
+        index == 0 && search->tuning->top_count == 0 && !options->exact && options->engine == ENGINE_NATIVE;
+    const SimOptions how = {
+        .engine = options->engine, .exact = options->exact, .monitor = is_owed ? NULL : &monitor};
+    batch->errors[index].kind = ERROR_NONE;
+    if (!is_owed && search_is_stopped(search))
+        error_set(&batch->errors[index], ERROR_INTERRUPTED, "stopped before any schedule had been simulated");
+    else
+        evaluate_schedule(search->job, &batch->candidates[index].schedule, &how, &batch->results[index],
+                          &batch->errors[index]);
+}
+
+static bool is_listed(const Tuning *tuning, const Result *result) {
+    for (int i = 0; i < tuning->top_count; i++)
+        if (memcmp(&tuning->top[i].schedule, &result->schedule, sizeof result->schedule) == 0)
+            return true;
+    return false;
+}
+
+static void note_result(Search *search, const Result *result) {
+    Tuning *tuning = search->tuning;
+    tuning->funnel.simulated++;
+    search->events += result->sim.events;
+    int at = tuning->top_count;
+    while (at > 0 && result->time_us < tuning->top[at - 1].time_us)
+        at--;
+    if (at == search->top || is_listed(tuning, result))
+        return;
+    tuning->top_count += tuning->top_count < search->top;
+    memmove(&tuning->top[at + 1], &tuning->top[at], (size_t)(tuning->top_count - 1 - at) * sizeof *result);
+    tuning->top[at] = *result;
+    if (at > 0)
+        return;
+    tuning->step_count += tuning->step_count < TUNE_MOST_STEPS;
+    tuning->steps[tuning->step_count - 1].simulated = tuning->funnel.simulated;
+    tuning->steps[tuning->step_count - 1].time_us = result->time_us;
+}
+
+void search_simulate(Search *search, Candidate *candidates, int64_t count) {
+    Batch batch = {search, candidates, malloc(((size_t)count + 1) * sizeof(Result)),
+                   malloc(((size_t)count + 1) * sizeof(Error))};
+    if (batch.results && batch.errors)
+        parallel_for(search->options->jobs, count, simulate, &batch);
+    else
+        search->stopped = !error_out_of_memory(&search->failure);
+    for (int64_t i = 0; i < count; i++) {
+        const bool has_run = batch.results && batch.errors;
+        candidates[i].time_us =
+            has_run && batch.errors[i].kind == ERROR_NONE ? batch.results[i].time_us : INFINITY;
+        if (has_run && batch.errors[i].kind == ERROR_NONE)
+            note_result(search, &batch.results[i]);
+        else if (has_run && search->failure.kind == ERROR_NONE)
+            search->failure = batch.errors[i];
+    }
+    free(batch.results);
+    free(batch.errors);
+}
+
+double search_threshold_us(const Search *search) {
+    const Tuning *tuning = search->tuning;
+    return tuning->top_count < search->top ? INFINITY
+                                           : tuning->top[search->top - 1].time_us * (1 - WORTHWHILE_GAIN);
+}
+
+static double budget_used(const Search *search) {
+    const double by_events = search->simulated.count < 2 * (int64_t)search->top
+                                 ? 0
+                                 : (double)search->events / (double)search->most_events;
+    return fmax((double)search->simulated.count / (double)search->most_simulations, by_events);
+}
+
+static bool is_new(const Candidate *candidates, int64_t count, const Candidate *candidate) {
+    for (int64_t i = 0; i < count; i++)
+        if (candidates[i].hash == candidate->hash)
+            return false;
+    return true;
+}
+
+static bool keep_in_order(Candidates *list, const Candidate *candidate) {
+    if (!candidates_add(list, candidate))
+        return false;
+    int64_t at = list->count - 1;
+    for (; at > 0 && candidate->time_us < list->items[at - 1].time_us; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = *candidate;
+    return true;
+}
+
+/* Simulates the next few of the list that are new and that the bound does not rule out. */
+static bool run_batch(Search *search, const Candidates *ranked, int64_t *next) {
+    Candidate batch[BATCH];
+    const int64_t size = clamp64(search->most_simulations / 8, 2, BATCH);
+    const int64_t room = min64(size, search->most_simulations - search->simulated.count);
+    const double threshold_us = search_threshold_us(search);
+    int64_t count = 0;
+    for (; *next < ranked->count && count < room; ++*next) {
+        const Candidate *candidate = &ranked->items[*next];
+        if (is_new(search->simulated.items, search->simulated.count, candidate) &&
+            is_new(batch, count, candidate) &&
+            search->job->machine->family->bound_us(search->job, &candidate->schedule) < threshold_us)
+            batch[count++] = *candidate;
+    }
+    search_simulate(search, batch, count);
+    monitor_progress(search->options->monitor, "searching", 0.4 + 0.6 * fmin(1, budget_used(search)));
+    for (int64_t i = 0; i < count; i++)
+        if (!keep_in_order(&search->simulated, &batch[i]))
+            return false;
+    return true;
+}
+
+typedef struct {
+    const Search *search;
+    Candidate children[PARENTS][CHILDREN];
+    int counts[PARENTS];
+} Brood;
+
+/* What the estimate missed in a schedule, it is taken to miss in its neighbours too. */
+static void breed(void *context, int64_t index) {
+    Brood *brood = context;
+    const Search *search = brood->search;
+    const Candidate *parent = &search->simulated.items[index / 2 * (index / 2) % search->simulated.count];
+    uint64_t random = hash_mix((uint64_t)search->simulated.count, (uint64_t)index);
+    Schedule start = parent->schedule;
+    const bool is_in_space = isfinite(parent->time_us) && chain_snap(&search->chain, &start);
+    brood->counts[index] = 0;
+    for (int i = 0; is_in_space && i < CHILDREN; i++) {
+        Schedule schedule = start;
+        if (!chain_mutate(&search->chain, &random, &schedule))
+            continue;
+        Candidate *child = &brood->children[index][brood->counts[index]++];
+        *child = candidate_make(search->job, &schedule);
+        child->rank_us = child->estimate_us * parent->time_us / parent->estimate_us;
+        if (child->estimate_us == parent->estimate_us)
+            child->rank_us *= 1.01;
+    }
+}
+
+static bool try_neighbours(Search *search) {
+    Brood *brood = malloc(sizeof *brood);
+    Candidates children = {0};
+    bool ok = brood != NULL;
+    if (ok) {
+        brood->search = search;
+        parallel_for(search->options->jobs, PARENTS, breed, brood);
+    }
+    for (int parent = 0; parent < PARENTS; parent++)
+        for (int i = 0; ok && i < brood->counts[parent]; i++)
+            ok = candidates_add(&children, &brood->children[parent][i]);
+    candidates_rank(&children, children.count);
+    int64_t next = 0;
+    ok = ok && run_batch(search, &children, &next);
+    candidates_free(&children);
+    free(brood);
+    return ok;
+}
+
+bool search_branch_and_bound(Search *search, const Candidates *ranked) {
+    int64_t next = 0;
+    bool ok = run_batch(search, ranked, &next);
+    bool has_neighbours = search->simulated.count > 0;
+    for (int round = 1, idle = 0; ok && budget_used(search) < 1 && !search_is_stopped(search); round++) {
+        const int64_t before = search->simulated.count;
+        const double best_us = search->tuning->top[0].time_us;
+        const bool list_is_due =
+            next < ranked->count && (budget_used(search) < 0.3 || round % 3 == 0 || !has_neighbours);
+        if (list_is_due)
+            ok = run_batch(search, ranked, &next);
+        else if (has_neighbours)
+            ok = try_neighbours(search);
+        else
+            break;
+        idle = search->tuning->top[0].time_us < best_us * (1 - WORTHWHILE_GAIN / 2) ? 0 : idle + !list_is_due;
+        has_neighbours &= list_is_due || (search->simulated.count > before && idle < IDLE_ROUNDS);
+    }
+    return ok;
+}

@@ -1,0 +1,297 @@
+/* A search from start to end. A small space is listed and a large one annealed; either way the estimate only
+ * ranks, the bound prunes, and simulation decides. */
+#include "base/arith.h"
+#include "models/schedule.h"
+#include "tuner/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    USUAL_TOP = 5,
+    SAMPLES = 512,
+    MOST_LISTED = 60000,
+    MOST_LISTING_STEPS = 40 * MOST_LISTED,
+    MOST_RANKED = 2048,
+    MOST_SIMULATIONS = 320,
+    MOST_EVENTS = 2500000,
+    LEAST_SIMULATIONS = 8,
+    LISTING_BATCH = 1024,
+    MOST_CONFIRMING_FLOWS = 800000, /* a few seconds of SimGrid */
+};
+
+#define MOST_EXHAUSTED 2e7
+
+/* A legal schedule's bound, and how many schedules it stands for. */
+typedef struct {
+    double bound_us, weight;
+} Witness;
+
+typedef struct {
+    Search search;
+    Survey survey;
+    Candidates ranked;
+    Candidates pending; /* listed, and not yet looked at */
+    Witness *witnesses;
+    int64_t witness_count;
+    bool is_out_of_memory;
+} Tuner;
+
+static void sample_space(Tuner *tuner) {
+    uint64_t random = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        Candidate sample = {0};
+        const double weight = survey_sample(&tuner->search.chain, &random, &sample.schedule, &tuner->survey);
+        if (weight > 0) {
+            tuner->witnesses[tuner->witness_count + tuner->pending.count].weight = weight / SAMPLES;
+            tuner->is_out_of_memory |= !candidates_add(&tuner->pending, &sample);
+        }
+    }
+    survey_fill_funnel(&tuner->search.chain, &tuner->survey, &tuner->search.tuning->funnel);
+    tuner->search.tuning->funnel.estimated = true;
+}
+
+static void appraise(void *context, int64_t index) {
+    Tuner *tuner = context;
+    const Job *job = tuner->search.job;
+    Candidate *candidate = &tuner->pending.items[index];
+    *candidate = candidate_make(job, &candidate->schedule);
+    tuner->witnesses[tuner->witness_count + index].bound_us =
+        job->machine->family->bound_us(job, &candidate->schedule);
+}
+
+/* Moves the pending schedules that may be worth a run to the ranked list. */
+static void appraise_pending(Tuner *tuner) {
+    Candidates *ranked = &tuner->ranked;
+    parallel_for(tuner->search.options->jobs, tuner->pending.count, appraise, tuner);
+    for (int64_t i = 0; i < tuner->pending.count; i++)
+        if (ranked->count < MOST_RANKED ||
+            tuner->pending.items[i].rank_us <= ranked->items[MOST_RANKED - 1].rank_us)
+            tuner->is_out_of_memory |= !candidates_add(ranked, &tuner->pending.items[i]);
+    tuner->witness_count += tuner->pending.count;
+    tuner->pending.count = 0;
+    if (ranked->count >= 2 * (int64_t)MOST_RANKED ||
+        (ranked->count >= MOST_RANKED && tuner->witness_count == ranked->count)) {
+        candidates_rank(ranked, MOST_RANKED);
+        for (int64_t i = 0; i < ranked->count; i++)
+            ranked->items[i].rank_us =
+                fmax(ranked->items[i].estimate_us, i == MOST_RANKED - 1 ? ranked->items[i].rank_us : 0);
+    }
+}
+
+static bool list_one(void *context, const Schedule *schedule) {
+    Tuner *tuner = context;
+    if (tuner->witness_count + tuner->pending.count == 2 * (int64_t)MOST_LISTED)
+        return false;
+    tuner->witnesses[tuner->witness_count + tuner->pending.count].weight = 1;
+    tuner->is_out_of_memory |= !candidates_add(&tuner->pending, &(Candidate){.schedule = *schedule});
+    if (tuner->pending.count < LISTING_BATCH)
+        return !tuner->is_out_of_memory;
+    appraise_pending(tuner);
+    return !search_is_stopped(&tuner->search);
+}
+
+static void count_exactly(Tuner *tuner, const Survey *survey) {
+    tuner->survey = *survey;
+    survey_fill_funnel(&tuner->search.chain, survey, &tuner->search.tuning->funnel);
+    tuner->search.tuning->funnel.estimated = false;
+}
+
+static bool list_space(Tuner *tuner) {
+    Survey survey = {0};
+    tuner->pending.count = 0;
+    const bool is_whole = survey_list(&tuner->search.chain, MOST_LISTING_STEPS, list_one, tuner, &survey);
+    appraise_pending(tuner);
+    if (is_whole)
+        count_exactly(tuner, &survey);
+    return is_whole;
+}
+
+/* The family's well-known schedules, as far as the pinned keys allow. */
+static void add_seeds(Tuner *tuner, Candidates *list) {
+    const Search *search = &tuner->search;
+    const Family *family = search->job->machine->family;
+    const Constraint *extra = search->options->extra;
+    Schedule seeds[FAMILY_MOST_SEEDS] = {schedule_empty()};
+    const int count = family->seeds ? family->seeds(search->job, seeds) : 1;
+    for (int i = 0; i < count; i++) {
+        for (int link = 0; link < search->chain.first_free; link++)
+            seeds[i].value[search->chain.links[link].key] =
+                search->chain.fixed.value[search->chain.links[link].key];
+        Error ignored;
+        if (!schedule_resolve(search->job, &seeds[i], &ignored) ||
+            (extra && !extra->holds(search->job, &seeds[i], NULL)))
+            continue;
+        const Candidate seed = candidate_make(search->job, &seeds[i]);
+        tuner->is_out_of_memory |= !candidates_add(list, &seed);
+    }
+}
+
+static void add_stage(Funnel *funnel, const char *name, double removed) {
+    funnel->stages[funnel->stage_count].name = name;
+    funnel->stages[funnel->stage_count++].removed = removed;
+}
+
+static void close_funnel(const Tuner *tuner) {
+    const Search *search = &tuner->search;
+    Funnel *funnel = &search->tuning->funnel;
+    const double threshold_us = search_threshold_us(search);
+    double all = 0;
+    double ruled_out = 0;
+    for (int64_t i = 0; i < tuner->witness_count; i++) {
+        all += tuner->witnesses[i].weight;
+        ruled_out += tuner->witnesses[i].bound_us >= threshold_us ? tuner->witnesses[i].weight : 0;
+    }
+    for (int64_t i = 0; !funnel->estimated && i < search->simulated.count; i++)
+        ruled_out -= search->job->machine->family->bound_us(
+                         search->job, &search->simulated.items[i].schedule) >= threshold_us;
+    const double unseen = fmax(0, (double)funnel->simulated - funnel->legal);
+    funnel->legal += unseen;
+    funnel->raw += unseen;
+    const double left = funnel->legal - (double)funnel->simulated;
+    const double by_bound = all > 0 ? fmax(0, fmin(left, round(ruled_out / all * funnel->legal))) : 0;
+    add_stage(funnel, "bound", by_bound);
+    add_stage(funnel, "estimate", left - by_bound);
+}
+
+static void search_best(Tuner *tuner) {
+    Search *search = &tuner->search;
+    const Funnel *funnel = &search->tuning->funnel;
+    const bool is_listed = funnel->legal <= MOST_LISTED && list_space(tuner);
+    if (!is_listed)
+        appraise_pending(tuner);
+    if (!is_listed || tuner->ranked.count == 0) {
+        Candidates found = {0};
+        add_seeds(tuner, &found);
+        tuner->is_out_of_memory |= !is_listed && !search_anneal(search, &found);
+        for (int64_t i = 0; i < found.count; i++)
+            tuner->is_out_of_memory |= !candidates_add(&tuner->ranked, &found.items[i]);
+        candidates_free(&found);
+    }
+    candidates_rank(&tuner->ranked, MOST_RANKED);
+    const int64_t tenth = is_listed ? (int64_t)(funnel->legal / 10) : MOST_SIMULATIONS;
+    search->most_simulations = max64(clamp64(tenth, LEAST_SIMULATIONS, MOST_SIMULATIONS), search->top);
+    search->most_events = MOST_EVENTS;
+    tuner->is_out_of_memory |= !search_branch_and_bound(search, &tuner->ranked);
+}
+
+static void simulate_pending(Tuner *tuner) {
+    const Funnel *funnel = &tuner->search.tuning->funnel;
+    search_simulate(&tuner->search, tuner->pending.items, tuner->pending.count);
+    tuner->pending.count = 0;
+    monitor_progress(tuner->search.options->monitor, "searching",
+                     fmin(1, (double)funnel->simulated / fmax(funnel->legal, 1)));
+}
+
+static bool exhaust_one(void *context, const Schedule *schedule) {
+    Tuner *tuner = context;
+    tuner->is_out_of_memory |= !candidates_add(&tuner->pending, &(Candidate){.schedule = *schedule});
+    if (tuner->pending.count == LISTING_BATCH / 4)
+        simulate_pending(tuner);
+    return !tuner->search.stopped && !tuner->is_out_of_memory;
+}
+
+static bool search_all(Tuner *tuner, Error *error) {
+    const double legal = tuner->search.tuning->funnel.legal;
+    if (legal > MOST_EXHAUSTED && tuner->search.options->time_limit_s <= 0)
+        return error_set(
+            error, ERROR_INPUT,
+            "an exhaustive search takes at most %.0f schedules, and about %.2g are legal; pin keys "
+            "with --fix, or give a --time-limit",
+            MOST_EXHAUSTED, legal);
+    Survey survey = {0};
+    tuner->pending.count = 0;
+    const bool is_whole = survey_list(&tuner->search.chain, legal > 0 ? INT64_MAX : MOST_LISTING_STEPS,
+                                      exhaust_one, tuner, &survey);
+    simulate_pending(tuner);
+    if (is_whole)
+        count_exactly(tuner, &survey);
+    return true;
+}
+
+/* A rehearsal on the native engine shows at once whether SimGrid would take too long. */
+static void confirm(const Job *job, const TuneOptions *options, Tuning *tuning) {
+    const Schedule *winner = &tuning->top[0].schedule;
+    SimOptions how = {.exact = options->exact,
+                      .rigid_flows = true,
+                      .most_flows = MOST_CONFIRMING_FLOWS,
+                      .monitor = options->monitor};
+    Result result = tuning->top[0];
+    Error error = {.message = "it was not asked for"};
+    bool ok = options->confirm;
+    if (ok && options->engine == ENGINE_NATIVE) {
+        ok = evaluate_schedule(job, winner, &how, &result, &error);
+        if (!ok && error.kind == ERROR_REFUSED)
+            error_set(&error, ERROR_REFUSED,
+                      "it would take more than a few seconds; run the schedule with --engine simgrid");
+        how.engine = ENGINE_SIMGRID;
+        how.most_flows = 0;
+        ok = ok && evaluate_schedule(job, winner, &how, &result, &error);
+    }
+    if (ok)
+        tuning->simgrid_cycles = result.sim.cycles;
+    else
+        text_copy(tuning->simgrid_skipped, sizeof tuning->simgrid_skipped, error.message);
+}
+
+static void describe_winner(const Job *job, Tuning *tuning) {
+    const Family *family = job->machine->family;
+    tuning->tie_percent = job->machine->value[family->error_key];
+    while (tuning->tie_count < tuning->top_count &&
+           tuning->top[tuning->tie_count].time_us <= tuning->top[0].time_us * (1 + tuning->tie_percent / 100))
+        tuning->tie_count++;
+    Text description = {0};
+    Schedule padded;
+    Result result;
+    Error ignored;
+    if (family->edges && family->edges(job, &tuning->top[0].schedule, &description, &padded) &&
+        evaluate_schedule(job, &padded, &(SimOptions){0}, &result, &ignored)) {
+        text_copy(tuning->edges, sizeof tuning->edges, text_string(&description));
+        tuning->padded_time_us = result.time_us;
+    }
+    text_free(&description);
+}
+
+static bool run_search(Tuner *tuner, Error *error) {
+    Search *search = &tuner->search;
+    chain_build(search->job, &search->options->fixed, search->options->extra, &search->chain);
+    sample_space(tuner);
+    if (!search->options->exhaustive)
+        search_best(tuner);
+    else if (!search_all(tuner, error))
+        return false;
+    if (tuner->is_out_of_memory)
+        return error_out_of_memory(error);
+    if (search->tuning->top_count == 0 && search->failure.kind != ERROR_NONE)
+        return error_set(error, search->failure.kind, "%s", search->failure.message);
+    if (search->tuning->top_count == 0)
+        return survey_report_empty(&search->chain, &tuner->survey, error);
+    close_funnel(tuner);
+    search->tuning->stopped_early = search->stopped;
+    return true;
+}
+
+bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *error) {
+    const double start_s = monotonic_seconds();
+    memset(tuning, 0, sizeof *tuning);
+    if (!job->machine->family->accepts(job, error))
+        return false;
+    Tuner tuner = {.search = {.job = job,
+                              .options = options,
+                              .tuning = tuning,
+                              .top = options->top > 0 ? (int)min64(options->top, TUNE_MOST_TOP) : USUAL_TOP,
+                              .deadline_s = start_s + options->time_limit_s},
+                   .witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
+    const bool ok = tuner.witnesses ? run_search(&tuner, error) : error_out_of_memory(error);
+    candidates_free(&tuner.search.simulated);
+    candidates_free(&tuner.ranked);
+    candidates_free(&tuner.pending);
+    free(tuner.witnesses);
+    if (!ok)
+        return false;
+    describe_winner(job, tuning);
+    tuning->search_seconds = monotonic_seconds() - start_s;
+    confirm(job, options, tuning);
+    return true;
+}
