@@ -2,6 +2,7 @@
 
 extern const Command machines_command;
 extern const Command run_command;
+extern const Command tune_command;
 extern const Command trace_command;
 extern const Command replay_command;
 extern const Command verify_command;
@@ -15,7 +16,7 @@ extern const Command import_command;
 // clang-format off
 static const Command *const commands[] = {
     &machines_command,
-    &run_command,
+    &run_command, &tune_command,
     &trace_command,
     &replay_command,
     &verify_command,
