@@ -11,6 +11,8 @@ extern const Command validate_command;
 extern const Command calibrate_command;
 extern const Command workload_command;
 extern const Command import_command;
+extern const Command sweep_command;
+extern const Command check_command;
 
 /* In the order in which help lists them. */
 // clang-format off
@@ -25,6 +27,8 @@ static const Command *const commands[] = {
     &calibrate_command,
     &workload_command,
     &import_command,
+    &sweep_command,
+    &check_command,
     NULL,
 };
 // clang-format on

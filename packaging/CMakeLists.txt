@@ -11,6 +11,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
+# All but the component "mpi", which would make the package depend on MPI.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PACKAGE_CONTACT "The tilesim project")
 set(CPACK_PACKAGE_DESCRIPTION
     "Predicts the cycles of a tiled matrix multiplication on DSPs, NVIDIA GPUs and AMD or\nHygon GPUs, and searches for the fastest schedule. Includes the C library.")

@@ -12,4 +12,5 @@ target_include_directories(tilesim-mpi PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tilesim-mpi PRIVATE MPI::MPI_C)
 set_target_properties(tilesim-mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON
                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tilesim)
+add_dependencies(core tilesim-mpi)
 install(TARGETS tilesim-mpi DESTINATION libexec/tilesim COMPONENT mpi)

@@ -1,0 +1,14 @@
+/* The two kinds of sweep, as the command runs and prints them. */
+#ifndef CLI_SWEEP_H
+#define CLI_SWEEP_H
+
+#include "cli/cli.h"
+#include "studies/sweep/sweep.h"
+
+bool print_grid(Cli *cli, Sweep *sweep, Error *error);
+bool print_sensitivity(Cli *cli, Sweep *sweep, Error *error);
+
+/* The line "PROBLEM on MACHINE, tuned at each point", and an empty one. */
+void show_sweep_title(const Cli *cli, const Sweep *sweep);
+
+#endif
