@@ -1,0 +1,110 @@
+/* Every machine key moves some result, on some built-in machine of its family. */
+#include "tests/random_case.h"
+
+#include "tuner/tuner.h"
+
+#include <stdlib.h>
+
+enum { CASES = 120, MOST_MACHINES = 32 };
+
+typedef struct {
+    Problem problem;
+    Schedule schedule;
+    bool ran;
+    Result result;
+} Probe;
+
+static bool same_figures(const Result *a, const Result *b) {
+    return a->sim.cycles == b->sim.cycles && a->time_us == b->time_us && a->launch_us == b->launch_us &&
+           a->peak_fraction == b->peak_fraction && a->sim.dram_read_bytes == b->sim.dram_read_bytes;
+}
+
+static void run(const Machine *machine, Probe *probe) {
+    probe->ran = evaluate_schedule(&(Job){machine, &probe->problem}, &probe->schedule, &(SimOptions){0},
+                                   &probe->result, NULL);
+}
+
+static bool moves(const Machine *machine, int index, const Probe *probe) {
+    const Key *key = &machine->family->machine_keys.keys[index];
+    const double value = machine->value[index];
+    const double others[] = {2 * value + 1, floor(value / 2), value / 16, 16 * value + 16};
+    for (int i = 0; i < COUNT_OF(others); i++) {
+        Machine changed = *machine;
+        Probe again = *probe;
+        if (!machine_set(&changed, index, fmin(fmax(others[i], key->least), key->most), ORIGIN_ASSUMED, NULL,
+                         NULL))
+            continue;
+        run(&changed, &again);
+        if (again.ran != probe->ran || (again.ran && !same_figures(&again.result, &probe->result)))
+            return true;
+    }
+    return false;
+}
+
+/* The model's error moves no time, but decides which of a search's results count as ties. */
+static bool moves_ties(const Machine *machine) {
+    Machine changed = *machine;
+    Problem problem = problem_default();
+    Tuning *tuning = malloc(sizeof *tuning);
+    Error error;
+    assert_true(machine_set(&changed, machine->family->error_key, 17, ORIGIN_ASSUMED, NULL, NULL));
+    assert_ok(problem_parse("gemm=16x16x16", &problem, &error), error);
+    assert_ok(tune(&(Job){&changed, &problem}, &(TuneOptions){.fixed = schedule_empty()}, tuning, &error),
+              error);
+    const bool moved = tuning->tie_percent == 17;
+    free(tuning);
+    return moved;
+}
+
+/* The first rounds try each type, since a key may give the chip one that it lacks. */
+static void probe_machine(const Machine *machine, int round, uint64_t *seed, bool *moved) {
+    Probe probe = {random_problem(machine, seed, 3000), schedule_empty()};
+    if (round < DTYPE_INT32) {
+        probe.problem.dtype = (Dtype)round;
+        probe.problem.out_dtype = DTYPE_COUNT;
+        assert_true(problem_finish(&probe.problem, NULL));
+    } else if (!random_schedule(&(Job){machine, &probe.problem}, seed, &probe.schedule)) {
+        return;
+    }
+    run(machine, &probe);
+    for (int key = 0; key < machine->family->machine_keys.count; key++)
+        moved[key] = moved[key] || moves(machine, key, &probe);
+}
+
+static void list_idle_keys(const Machine *machines, int count, const Machine *first, Text *idle) {
+    const Family *family = first->family;
+    bool moved[MACHINE_MOST_KEYS] = {false};
+    moved[family->error_key] = moves_ties(first);
+    uint64_t seed = 1;
+    for (int round = 0; round < CASES && memchr(moved, false, (size_t)family->machine_keys.count); round++)
+        for (int i = 0; i < count; i++)
+            if (machines[i].family == family)
+                probe_machine(&machines[i], round, &seed, moved);
+    for (int key = 0; key < family->machine_keys.count; key++)
+        if (!moved[key])
+            text_printf(idle, " %s:%s", family->name, family->machine_keys.keys[key].name);
+}
+
+TEST(every_machine_key_moves_some_result) {
+    Machine machines[MOST_MACHINES];
+    int count = 0;
+    Error error;
+    for (; count < MOST_MACHINES && machine_builtin_name(count); count++)
+        assert_ok(machine_open(machine_builtin_name(count), &machines[count], &error), error);
+    Text idle = {0};
+    for (int i = 0; i < count; i++) {
+        int first = 0;
+        while (machines[first].family != machines[i].family)
+            first++;
+        if (first == i)
+            list_idle_keys(machines, count, &machines[i], &idle);
+    }
+    assert_string_equal(text_string(&idle), "");
+    for (int i = 0; i < count; i++)
+        machine_close(&machines[i]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_machine_key_moves_some_result)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
