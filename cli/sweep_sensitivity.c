@@ -58,17 +58,10 @@ static bool print_ranking(const Cli *cli, const Sensitivity *sensitivity, Error 
     if (!rows_end(&rows, printed ? error : NULL) || !printed)
         return false;
     if (cli->format == FORMAT_TEXT)
-        printf("
-                   The time is %
-                   s;
-               the other % d keys move it by less than % g %
-                   %
-                       .If each assumed key were off
-                       "
-                       "by a tenth, independently, it would be off by about %.1f%%.
-                       ",
-                       FIGURE(STYLE_TIME_US, sensitivity->time_us),
-               sensitivity->count - (int)rows.count, LEAST_SHOWN_PERCENT, sensitivity->assumed_percent);
+        printf("\nThe time is %s; the other %d keys move it by less than %g%%. If each assumed key were off\n"
+               "by a tenth, independently, it would be off by about %.1f%%.\n",
+               FIGURE(STYLE_TIME_US, sensitivity->time_us), sensitivity->count - (int)rows.count,
+               LEAST_SHOWN_PERCENT, sensitivity->assumed_percent);
     return true;
 }
 
