@@ -153,7 +153,7 @@ static void begin_tiles(const Lowering *lowering, const char *role, bool multipl
         set_up(lowering, multiplies);
     if (multiplies)
         trace_append(lowering->trace, OP_CLEAR, TRACE_MEMORY, lowering->sums);
-    trace_begin_loop(lowering->trace, "k", DIM_K, lowering->block.tile_k);
+    trace_begin_loop(lowering->trace, "step", DIM_K, lowering->block.tile_k);
 }
 
 static void lower_producer(const Lowering *lowering) {
