@@ -18,7 +18,8 @@ extern const Command check_command;
 // clang-format off
 static const Command *const commands[] = {
     &machines_command,
-    &run_command, &tune_command,
+    &run_command,
+    &tune_command,
     &trace_command,
     &replay_command,
     &verify_command,

@@ -92,6 +92,12 @@ const char *output_figure(Style style, double value, char text[FIGURE_BYTES]) {
     switch (style) {
     case STYLE_TEXT: snprintf(text, FIGURE_BYTES, "%.15g", value); break;
     case STYLE_COUNT: format_count(value, text); break;
+    case STYLE_ROUGH:
+        if (value < 1e6)
+            format_count(value, text);
+        else
+            snprintf(text, FIGURE_BYTES, "%.1e", value);
+        break;
     case STYLE_REAL: format_real(value, "", text); break;
     case STYLE_SHARE: snprintf(text, FIGURE_BYTES, "%.1f%%", 100 * value); break;
     case STYLE_PERCENT: snprintf(text, FIGURE_BYTES, "%.1f%%", value); break;

@@ -25,6 +25,7 @@ enum { OUTPUT_COLUMNS = 100, FIGURE_BYTES = 48 };
 typedef enum {
     STYLE_TEXT,    /* a string; a number as short as it goes */
     STYLE_COUNT,   /* 1,234,567 */
+    STYLE_ROUGH,   /* an estimated count: 1,234 or 1.2e+06 */
     STYLE_REAL,    /* about four digits: 0.1234, 12.34, 12,345 */
     STYLE_SHARE,   /* a fraction: 0.123 is 12.3% */
     STYLE_PERCENT, /* 12.3 is 12.3% */

@@ -144,9 +144,8 @@ void case_log_add(CaseLog *log, const Cases *cases, int64_t index, const Outcome
     if (outcome->result || log->failed_count++ > 0)
         return;
     const Table *table = &cases->workload.table;
-    Schedule unused;
     error_set(&log->first_failure, ERROR_REFUSED, "%s", outcome->status);
-    if (table->column_count > 0 && cases_schedule(cases, index, &unused, NULL))
+    if (table->column_count > 0 && strncmp(outcome->status, table->path, strlen(table->path)) != 0)
         table_locate(table, index, -1, &log->first_failure);
 }
 

@@ -64,11 +64,11 @@ static bool show_runners_up(const Family *family, const Tuning *tuning, Error *e
 }
 
 static bool show_funnel(const Tuning *tuning, Error *error) {
-    static const Column columns[] = {
-        {"stage", "stage"}, {"removed", "removed", STYLE_COUNT}, {"left", "left", STYLE_COUNT}};
     const Funnel *funnel = &tuning->funnel;
+    const Style style = funnel->estimated ? STYLE_ROUGH : STYLE_COUNT;
+    const Column columns[] = {{"stage", "stage"}, {"removed", "removed", style}, {"left", "left", style}};
     printf("\nThe search: %s%s legal schedules, %s simulated%s\n", funnel->estimated ? "about " : "",
-           FIGURE(STYLE_COUNT, funnel->legal), FIGURE(STYLE_COUNT, funnel->simulated),
+           FIGURE(style, funnel->legal), FIGURE(STYLE_COUNT, funnel->simulated),
            tuning->stopped_early ? " before it was stopped" : "");
     /* Counted from the end, where the numbers are small enough to be exact. */
     json_t *list = json_array();
