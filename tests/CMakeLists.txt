@@ -4,16 +4,36 @@ if(NOT CMOCKA_FOUND)
   return()
 endif()
 
+set(folders SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+
 # Each FOLDER/test_NAME.c is a cmocka program, and the CTest test FOLDER.NAME.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(suite ${suites})
   string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${suite})
   add_executable(test.${name} ${suite})
   target_link_libraries(test.${name} PRIVATE core PkgConfig::CMOCKA)
-  target_compile_definitions(test.${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                  BINARY_DIR="${PROJECT_BINARY_DIR}")
-  if(name MATCHES "^cli")
+  target_compile_definitions(test.${name} PRIVATE ${folders})
+  if(name MATCHES "^(cli|api)")
     add_dependencies(test.${name} tilesim)
   endif()
   add_test(NAME ${name} COMMAND test.${name})
 endforeach()
+
+target_sources(test.fuzz.cases PRIVATE fuzz/targets.c)
+if(TILESIM_FUZZ)
+  add_executable(fuzzer fuzz/fuzzer.c fuzz/targets.c)
+  target_link_libraries(fuzzer PRIVATE core)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
+# A sanitized library cannot be linked into a plain program, and the manual's commands add no coverage there.
+if(NOT TILESIM_SANITIZE)
+  add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs.sh $<TARGET_FILE:tilesim>)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER})
+  set_tests_properties(install PROPERTIES ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+
+  add_executable(benchmark benchmark/main.c benchmark/library.c benchmark/measure.c)
+  target_link_libraries(benchmark PRIVATE core PkgConfig::CMOCKA)
+  target_compile_definitions(benchmark PRIVATE ${folders})
+  add_dependencies(benchmark tilesim)
+endif()

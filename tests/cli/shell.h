@@ -46,6 +46,20 @@ static inline json_t *shell_json(int status, const char *command) {
     return json;
 }
 
+static inline double json_number_at(const json_t *record, const char *field) {
+    if (!json_is_number(json_object_get(record, field)))
+        fail_msg("the field %s is not a number", field);
+    return json_number_value(json_object_get(record, field));
+}
+
+/* "" for null. */
+static inline const char *json_text_at(const json_t *record, const char *field) {
+    const json_t *value = json_object_get(record, field);
+    if (!json_is_string(value) && !json_is_null(value))
+        fail_msg("the field %s is not a text", field);
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
 static inline void shell_write(const char *path, const char *text) {
     Error error;
     assert_ok(file_replace(path, text, strlen(text), &error), error);

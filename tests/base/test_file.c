@@ -1,0 +1,94 @@
+#include "tests/cli/shell.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+static void assert_decoded(const char *bytes, size_t length, const char *expected) {
+    Text text = {0};
+    Error error;
+    assert_ok(file_decode_text(bytes, length, &text, &error), error);
+    assert_string_equal(text_string(&text), expected);
+    text_free(&text);
+}
+
+static void assert_unreadable(const char *path, size_t most_bytes, const char *why) {
+    Text text = {0};
+    Error error;
+    assert_false(file_read_text(path, most_bytes, &text, &error));
+    assert_contains(error.message, why);
+    text_free(&text);
+}
+
+TEST(decodes_what_people_save) {
+    assert_decoded(BYTES(""), "");
+    assert_decoded(BYTES("\xEF\xBB\xBFm,n\r\n1,2\r3,4\r\r\n"), "m,n\n1,2\n3,4\n");
+    assert_decoded(BYTES("\xFF\xFEm\0\x42\x5C\r\0\n\0"), "m层\n");
+    assert_decoded(BYTES("\xFE\xFF\0m\x5C\x42\0\n"), "m层\n");
+    assert_decoded(BYTES("m\0,\0n\0\n\0"), "m,n\n");
+    assert_decoded(BYTES("\0m\0,\0n\0\n"), "m,n\n");
+    assert_decoded(BYTES("\xB2\xE3,1"), "层,1");
+    assert_decoded(BYTES("caf\xE9,1"), "café,1");
+}
+
+TEST(refuses_what_is_not_text_or_too_long) {
+    shell(0, "printf 'PK\\003\\004\\024\\000abcdefghijklmnop' > a.xlsx; head -c 100 /dev/zero > zero; echo "
+             "12345 > six");
+    assert_unreadable("a.xlsx", 1000, "save it as CSV");
+    assert_unreadable("zero", 1000, "zero: this is not a text file");
+    assert_unreadable("six", 5, "longer than the limit of 5 bytes");
+    assert_unreadable("/dev/zero", 1 << 20, "longer than the limit");
+    assert_unreadable("absent", 1000, "cannot read absent: No such file");
+    assert_unreadable(".", 1000, "Is a directory");
+}
+
+TEST(keeps_modes_and_links) {
+    shell(0, "mkdir kept && cd kept && echo old > file && chmod 640 file && ln -s file link && ln -s new "
+             "dangling");
+    shell_write("kept/link", "one\n");
+    shell_write("kept/dangling", "two\n");
+    assert_string_equal(
+        shell(0, "cd kept && cat file new && ls -l file | cut -c1-10 && readlink link && ls -A"),
+        "one\ntwo\n-rw-r-----\nfile\ndangling\nfile\nlink\nnew\n");
+}
+
+TEST(a_failed_write_loses_nothing_and_leaves_nothing) {
+    shell(0, "mkdir full && echo old > full/file");
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
+    Error error;
+    const bool replaced = file_replace("full/file", BYTES("more than four bytes"), &error);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_false(replaced);
+    assert_contains(error.message, "cannot write full/file: File too large");
+    assert_string_equal(shell(0, "cat full/file && ls -A full"), "old\nfile\n");
+    assert_false(file_replace("absent/file", BYTES("x"), &error));
+    assert_contains(error.message, "cannot write absent/file: No such file");
+}
+
+TEST(writes_straight_into_a_pipe) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    shell_write(path, "through");
+    char got[16] = {0};
+    assert_int_equal(read(ends[0], got, sizeof got - 1), 7);
+    assert_string_equal(got, "through");
+    close(ends[0]);
+    close(ends[1]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(decodes_what_people_save),
+        cmocka_unit_test(refuses_what_is_not_text_or_too_long),
+        cmocka_unit_test(keeps_modes_and_links),
+        cmocka_unit_test(a_failed_write_loses_nothing_and_leaves_nothing),
+        cmocka_unit_test(writes_straight_into_a_pipe),
+    };
+    return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
+}

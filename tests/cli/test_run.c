@@ -1,0 +1,134 @@
+/* machines, run, trace, replay, verify and kernel, on a machine of each family, which $M names. */
+#include "base/arith.h"
+#include "tests/cli/shell.h"
+
+#define CASE "--machine $M --gemm 509x307x211 --beta 1 "
+
+static void on_each_family(void (*check)(void)) {
+    static const char *const machines[] = {"mt3000", "h100", "mi100"};
+    for (int i = 0; i < COUNT_OF(machines); i++) {
+        setenv("M", machines[i], 1);
+        check();
+    }
+}
+
+static void check_fields(void) {
+    json_t *result = shell_json(0, "tilesim run " CASE "--format json");
+    assert_string_equal(shell_errors(), "");
+    assert_string_equal(json_text_at(result, "machine"), getenv("M"));
+    assert_string_equal(json_text_at(result, "engine"), "native");
+    assert_true(*json_text_at(result, "bottleneck") && *json_text_at(result, "validation"));
+    assert_true(json_is_integer(json_object_get(result, "cycles")));
+    assert_within_percent(json_number_at(result, "gflops") * json_number_at(result, "time_us") * 1e3,
+                          2.0 * 509 * 307 * 211, 1e-6);
+    assert_true(json_number_at(result, "dram_read_bytes") >= 4 * (509 * 211 + 211 * 307));
+    double sum = 0;
+    const char *cause = NULL;
+    const json_t *cycles = NULL;
+    json_object_foreach(json_object_get(result, "breakdown"), cause, cycles) {
+        sum += json_number_value(cycles);
+    }
+    assert_true(sum == json_number_at(result, "cycles"));
+
+    setenv("S", json_text_at(result, "schedule"), 1);
+    json_t *again = shell_json(0, "tilesim run " CASE "--schedule \"$S\" --format json");
+    assert_true(json_equal(again, result));
+    json_t *reference = shell_json(0, "tilesim run " CASE "--engine simgrid --format json");
+    assert_string_equal(json_text_at(reference, "engine"), "simgrid");
+    assert_within_percent(json_number_at(reference, "cycles"), json_number_at(result, "cycles"), 1);
+    assert_contains(shell(0, "tilesim run " CASE), json_text_at(result, "schedule"));
+    json_decref(reference);
+    json_decref(again);
+    json_decref(result);
+}
+
+TEST(a_result_has_its_fields_and_reproduces) {
+    on_each_family(check_fields);
+}
+
+static void check_replay(void) {
+    shell(0, "tilesim trace " CASE "--output t.trace");
+    json_t *plain = shell_json(0, "tilesim run " CASE "--format json");
+    setenv("S", json_text_at(plain, "schedule"), 1);
+    json_t *run = shell_json(0, "tilesim run " CASE "--schedule \"$S\" --set dram.gb_per_s=3 --format json");
+    json_t *replay = shell_json(0, "tilesim replay --machine $M t.trace --set dram.gb_per_s=3 --format json");
+    assert_true(json_equal(replay, run));
+    assert_true(json_number_at(run, "cycles") > json_number_at(plain, "cycles"));
+    assert_string_equal(json_text_at(run, "overrides"), "dram.gb_per_s=3");
+    assert_string_not_equal(json_text_at(run, "machine_hash"), json_text_at(plain, "machine_hash"));
+    json_decref(replay);
+    json_decref(run);
+    json_decref(plain);
+    shell_fails(2, "sed '9s/^/nonsense /' t.trace > bad.trace && tilesim replay --machine $M bad.trace",
+                "bad.trace:9:");
+}
+
+TEST(replay_with_set_equals_run_with_set) {
+    on_each_family(check_replay);
+    shell_fails(2, "tilesim replay --machine mt3000 t.trace", "the trace is for the family 'wavefront'");
+}
+
+static void check_verify(void) {
+    json_t *verdict = shell_json(0, "tilesim verify --machine $M --gemm 67x45x31 --format json");
+    assert_true(json_number_at(verdict, "compared") == 67 * 45);
+    json_decref(verdict);
+    shell_fails(1,
+                "tilesim trace --machine $M --gemm 67x45x31 | grep -v '^ *compute' > idle.trace &&"
+                "tilesim verify --machine $M idle.trace",
+                "idle.trace");
+}
+
+TEST(verify_passes_a_schedule_and_fails_a_broken_trace) {
+    on_each_family(check_verify);
+}
+
+static void check_machine_file(void) {
+    json_t *built_in = shell_json(0, "tilesim machines $M --set cores=3 --format json");
+    json_t *file = shell_json(0, "tilesim machines $M --set cores=3 --format yaml > m.yaml &&"
+                                 "tilesim machines m.yaml --format json");
+    assert_true(json_number_at(file, "cores") == 3);
+    assert_true(json_equal(file, built_in));
+    json_decref(file);
+    json_decref(built_in);
+    assert_contains(shell(0, "tilesim machines $M --keys"), "sustained rate of main memory");
+    assert_contains(shell(0, "tilesim machines"), getenv("M"));
+}
+
+TEST(a_printed_machine_file_is_the_same_machine) {
+    on_each_family(check_machine_file);
+}
+
+TEST(an_illegal_schedule_is_a_no_with_both_numbers) {
+    shell_fails(1,
+                "tilesim run --machine mt3000 --gemm 4096x4096x4096 --dtype fp64 "
+                "--schedule scheme=regular,ka=512,na=384",
+                "786432");
+    shell_fails(1, "tilesim run --machine mt3000 --gemm 64x64x64 --dtype int8", "int8");
+}
+
+TEST(mt3000_says_that_it_is_extrapolated) {
+    assert_contains(shell(0, "tilesim run --machine mt3000 --gemm 64x64x64"), "FT-M7032");
+    assert_contains(shell(0, "tilesim run --machine mt3000 --gemm 64x64x64 --format csv"), "FT-M7032");
+}
+
+TEST(kernel_gives_cycles) {
+    json_t *kernel =
+        shell_json(0, "tilesim kernel --machine ft-m7032 --dtype fp64 --tile 6x48x512 --format json");
+    assert_in_range(json_number_at(kernel, "cycles"), 6 * 512,
+                    7 * 512); /* 48 multiply-adds a cycle at best */
+    assert_true(*json_text_at(kernel, "listing"));
+    json_decref(kernel);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_result_has_its_fields_and_reproduces),
+        cmocka_unit_test(replay_with_set_equals_run_with_set),
+        cmocka_unit_test(verify_passes_a_schedule_and_fails_a_broken_trace),
+        cmocka_unit_test(a_printed_machine_file_is_the_same_machine),
+        cmocka_unit_test(an_illegal_schedule_is_a_no_with_both_numbers),
+        cmocka_unit_test(mt3000_says_that_it_is_extrapolated),
+        cmocka_unit_test(kernel_gives_cycles),
+    };
+    return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
+}

@@ -1,0 +1,201 @@
+#include "tests/fuzz/targets.h"
+
+#include "base/arith.h"
+#include "base/file.h"
+#include "models/schedule.h"
+#include "studies/cases.h"
+#include "studies/import.h"
+#include "studies/verify.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double MOST_VERIFIED_FLOPS = 2e5;
+
+static void require(bool holds, const char *promise) {
+    if (!holds) {
+        fprintf(stderr, "broken promise: %s\n", promise);
+        abort();
+    }
+}
+
+static void stop_at_first_report(void *context, const char *activity, double fraction_done) {
+    (void)activity;
+    (void)fraction_done;
+    *(atomic_bool *)context = true;
+}
+
+/* A run that is long enough to report its progress is stopped there. */
+static bool simulate(const Machine *machine, const Trace *trace) {
+    atomic_bool stop = false;
+    const Monitor monitor = {&stop, stop_at_first_report, &stop};
+    Result result;
+    Error error = {0};
+    if (!evaluate_trace(machine, trace, &(SimOptions){.monitor = &monitor}, &result, &error)) {
+        require(*error.message, "a failure has a message");
+        return false;
+    }
+    int64_t sum = 0;
+    for (int i = 0; i < result.sim.cause_count; i++) {
+        require(result.sim.breakdown_cycles[i] >= 0, "no cause has negative cycles");
+        sum += result.sim.breakdown_cycles[i];
+    }
+    require(sum == result.sim.cycles, "the breakdown adds up");
+    return true;
+}
+
+static bool run_case(const Machine *machine, const char *problem_text, const char *schedule_text) {
+    Problem problem;
+    Schedule schedule = schedule_empty();
+    Trace trace;
+    Error error;
+    return problem_parse(problem_text, &problem, &error) &&
+           schedule_parse(machine->family, schedule_text, &schedule, &error) &&
+           evaluate_lower(&(Job){machine, &problem}, &schedule, &trace, &error) && simulate(machine, &trace);
+}
+
+static void use_machine(const Machine *machine) {
+    Text yaml = {0};
+    Machine again;
+    Error error;
+    if (machine_print_yaml(machine, NULL, &yaml, &error)) {
+        require(machine_parse(text_string(&yaml), "again.yaml", &again, &error), error.message);
+        require(machine_hash(&again) == machine_hash(machine), "a printed machine reads back the same");
+        machine_close(&again);
+    }
+    text_free(&yaml);
+    run_case(machine, "gemm=67x45x31", "");
+}
+
+/* Only built-in machines and this folder are in reach of a `base`. */
+static bool fuzz_machine(char *text) {
+    for (char *slash = strpbrk(text, "/\\"); slash; slash = strpbrk(slash, "/\\"))
+        *slash = '_';
+    Machine machine;
+    Error error;
+    if (!machine_parse(text, "fuzz.yaml", &machine, &error))
+        return false;
+    use_machine(&machine);
+    machine_close(&machine);
+    return true;
+}
+
+static char *take_line(char **text) {
+    char *line = *text;
+    *text += strcspn(*text, "\n");
+    if (**text)
+        *(*text)++ = '\0';
+    return line;
+}
+
+/* The first line of some inputs names a machine. */
+static bool open_named_machine(char **text, Machine *machine) {
+    const char *name = take_line(text);
+    for (int i = 0; machine_builtin_name(i); i++)
+        if (strcmp(machine_builtin_name(i), name) == 0)
+            return machine_open(name, machine, NULL);
+    return false;
+}
+
+/* After the machine, a line each: overrides, the problem, the schedule. */
+static bool fuzz_schedule(char *text) {
+    Machine machine;
+    if (!open_named_machine(&text, &machine))
+        return false;
+    const char *overrides = take_line(&text);
+    const char *problem = take_line(&text);
+    Error error;
+    const bool ok = machine_override(&machine, overrides, &error) && run_case(&machine, problem, text);
+    machine_close(&machine);
+    return ok;
+}
+
+static void check_printing(const Trace *trace) {
+    Text first = {0};
+    Text second = {0};
+    Trace again;
+    Error error;
+    trace_print(trace, &first);
+    require(trace_parse(text_string(&first), "again.trace", &again, &error), error.message);
+    trace_print(&again, &second);
+    require(strcmp(text_string(&first), text_string(&second)) == 0, "a printed trace reads back the same");
+    text_free(&first);
+    text_free(&second);
+}
+
+static bool fuzz_trace(char *text) {
+    Machine machine;
+    if (!open_named_machine(&text, &machine))
+        return false;
+    Trace trace;
+    Problem problem;
+    Verdict verdict;
+    Error error;
+    bool ok = trace_parse(text, "fuzz.trace", &trace, &error);
+    if (ok) {
+        check_printing(&trace);
+        ok = simulate(&machine, &trace);
+    }
+    if (ok && evaluate_trace_problem(&machine, &trace, &problem, &error) &&
+        problem_flops(&problem) <= MOST_VERIFIED_FLOPS)
+        verify_trace(&machine, &trace, "fuzz.trace", &verdict, &error);
+    machine_close(&machine);
+    return ok;
+}
+
+/* Every kind of table and workload, with a GPU's schedule columns, as far as the CSV that is printed for it.
+ */
+static bool fuzz_workload(char *text) {
+    Machine machine;
+    Cases cases = {0};
+    Error error;
+    const bool ok =
+        machine_open("mi100", &machine, &error) &&
+        cases_parse("fuzz.csv", text, &(CaseOptions){machine.family, problem_default(), schedule_empty()},
+                    &cases, &error);
+    for (int64_t i = 0; ok && i < cases.count; i++) {
+        const Layer *layer = &cases.workload.layers[i];
+        Schedule schedule;
+        const char *status = cases_schedule(&cases, i, &schedule, &error) ? "read" : error.message;
+        json_t *row = record_row(&(Provenance){&machine},
+                                 &(Outcome){layer->name, &layer->problem, &schedule, NULL, status});
+        require(row != NULL, "any row has a record");
+        Text csv = {0};
+        record_csv_row(row, row, &csv);
+        text_free(&csv);
+        json_decref(row);
+    }
+    cases_free(&cases);
+    machine_close(&machine);
+    return ok;
+}
+
+static bool fuzz_dump(char *text) {
+    Import import;
+    Error error;
+    if (!import_machine(text, "fuzz.txt", -1, NULL, &import, &error))
+        return false;
+    use_machine(&import.machine);
+    machine_close(&import.machine);
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(char *text);
+} targets[] = {
+    {"machine", fuzz_machine},   {"schedule", fuzz_schedule}, {"trace", fuzz_trace},
+    {"workload", fuzz_workload}, {"dump", fuzz_dump},
+};
+
+bool fuzz_target(const char *name, const char *bytes, size_t length) {
+    int index = 0;
+    while (index < COUNT_OF(targets) && strcmp(targets[index].name, name) != 0)
+        index++;
+    require(index < COUNT_OF(targets), "the target is one of the folders in tests/fuzz/cases");
+    Text text = {0};
+    const bool accepted = file_decode_text(bytes, length, &text, NULL) && targets[index].run(text.data);
+    text_free(&text);
+    return accepted;
+}
