@@ -242,7 +242,7 @@ void pictures_add_result(Pictures *pictures, const Result *result) {
     add_timeline(pictures, result);
     pictures_add_figure(pictures, "Cycles", "%s", FIGURE(STYLE_COUNT, result->sim.cycles));
     pictures_add_figure(pictures, "Time", "%s", FIGURE(STYLE_TIME_US, result->time_us));
-    pictures_add_figure(pictures, "GFLOP/s", "%s", FIGURE(STYLE_REAL, result->gflops));
+    pictures_add_figure(pictures, "GFLOPS", "%s", FIGURE(STYLE_REAL, result->gflops));
     pictures_add_figure(pictures, "Of peak", "%s", FIGURE(STYLE_SHARE, result->peak_fraction));
     pictures_add_figure(pictures, "Limited by", "%s", result->sim.bottleneck);
     pictures_add_figure(pictures, "Main memory read", "%s", FIGURE(STYLE_BYTES, result->sim.dram_read_bytes));

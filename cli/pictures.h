@@ -53,7 +53,7 @@ void pictures_label_sweep(Pictures *pictures, const char *const *key_labels, int
                           const char *y_label);
 void pictures_add_point(Pictures *pictures, const char *const *key_values, double y);
 
-/* Named amounts of either sign, as bars in the order given (sweep --sensitivity, drift in check). */
+/* Named amounts of either sign, as bars in the order given (sweep --sensitivity). */
 void pictures_label_bars(Pictures *pictures, const char *value_label);
 void pictures_add_bar(Pictures *pictures, const char *name, double value);
 

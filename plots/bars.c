@@ -168,7 +168,8 @@ void chart_search(const json_t *findings, Chart *chart) {
     chart_number(chart, "raw", raw);
     chart_number(chart, "simulated", simulated);
     chart_string(chart, "count_label",
-                 json_is_true(json_object_get(search, "estimated")) ? "schedules left (estimated by sampling)"
-                                                                    : "schedules left");
+                 json_is_true(json_object_get(search, "estimated"))
+                     ? "schedules left after each step (estimated)"
+                     : "schedules left after each step");
     finish_rows(chart, rows, SEARCH_HEIGHT_PX);
 }

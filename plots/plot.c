@@ -129,7 +129,7 @@ static void append_terminal(Text *script, PlotFormat format, const char *name) {
         text_printf(script, "pngcairo size 2 * width, 2 * height fontscale 1.5 linewidth 2 pointscale 2.6");
     else
         text_printf(script,
-                    "pdfcairo size width / %d, height / %d fontscale 0.5625 linewidth 0.75 pointscale 1",
+                    "pdfcairo size width / %d, height / %d fontscale 0.5625 linewidth 1.5 pointscale 1",
                     PIXELS_PER_INCH, PIXELS_PER_INCH);
     text_printf(script, " noenhanced font 'Arial,12' background 'white'\n\n");
 }

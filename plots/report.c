@@ -94,7 +94,7 @@ static void append_layers(const json_t *layers, Text *html) {
         text_printf(html, "</code></p>\n");
     } else if (count > 0) {
         text_printf(html, "<h2>Layers</h2>\n<div class=scroll><table>\n<tr><th>Name<th class=number>Count"
-                          "<th>Problem and schedule<th class=number>Time (µs)<th class=number>GFLOP/s"
+                          "<th>Problem and schedule<th class=number>Time (µs)<th class=number>GFLOPS"
                           "<th class=number>Of peak<th>Limit</tr>\n");
         for (size_t i = 0; i < count && i < MOST_TABLE_ROWS; i++)
             append_layer(json_array_get(layers, i), html);

@@ -117,7 +117,7 @@ static void place_label(Field *field, const json_t *layer, Chart *chart) {
 
 static void write_cases(Field *field, Chart *chart) {
     json_t *types = json_array();
-    chart_table(chart, "cases", "roof, FLOP per byte, GFLOP/s, name");
+    chart_table(chart, "cases", "roof, FLOP per byte, GFLOPS, name");
     for (size_t i = 0; i < json_array_size(field->layers); i++) {
         json_t *layer = json_array_get(field->layers, i);
         const int roof = index_or_add(types, text_of(layer, "dtype"), CHART_MOST_SERIES);
@@ -131,7 +131,7 @@ static void write_cases(Field *field, Chart *chart) {
 
 static void write_roofs(const Field *field, Chart *chart) {
     json_t *names = json_array();
-    chart_table(chart, "roofs", "roof, FLOP per byte, GFLOP/s");
+    chart_table(chart, "roofs", "roof, FLOP per byte, GFLOPS");
     for (size_t i = 0; i < json_array_size(field->roofs); i++) {
         const json_t *roof = json_array_get(field->roofs, i);
         const double corners[] = {pow(10, field->range.x_low), ridge_flops_per_byte(roof),
@@ -139,7 +139,7 @@ static void write_roofs(const Field *field, Chart *chart) {
         for (int j = 0; j < COUNT_OF(corners); j++)
             chart_row(chart, "idd", (int)i + 1, corners[j], roof_gflops(roof, corners[j]));
         json_array_append_new(names,
-                              json_sprintf("%s: %.0f GFLOP/s, %.4g GB/s", text_of(roof, "dtype"),
+                              json_sprintf("%s: %.0f GFLOPS, %.4g GB/s", text_of(roof, "dtype"),
                                            number_of(roof, "peak_gflops"), number_of(roof, "peak_gb_per_s")));
     }
     chart_strings(chart, "roof", names);
@@ -151,7 +151,7 @@ void chart_roofline(const json_t *findings, Chart *chart) {
     Field field = {layers, json_array(), find_range(layers)};
     write_cases(&field, chart);
     write_roofs(&field, chart);
-    chart_table(chart, "labels", "FLOP per byte, GFLOP/s, name, side of its mark (-1 left, 1 right)");
+    chart_table(chart, "labels", "FLOP per byte, GFLOPS, name, side of its mark (-1 left, 1 right)");
     chart_row(chart, "ddsi", NAN, NAN, " ", 0); /* gnuplot objects to an empty table */
     for (size_t i = 0; i < json_array_size(layers) && i < MOST_LABELS; i++)
         place_label(&field, json_array_get(layers, i), chart);

@@ -8,7 +8,7 @@ if (x_low < 1) { set format x '%g' }
 if (y_low < 1) { set format y '%.9g' }
 set grid xtics ytics linestyle 100
 set xlabel 'arithmetic intensity (FLOP per byte of main-memory traffic)'
-set ylabel 'speed (GFLOP/s)'
+set ylabel 'speed (GFLOPS)'
 set key at screen 1 - right / width, screen 1 - 36 / height top right horizontal maxcols 3
 plot for [i = 1 : roof_count] $roofs using ($1 == i ? $2 : NaN):3 with lines linewidth 2 \
          linecolor rgb colour[i] title roof[i], \

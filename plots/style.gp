@@ -3,7 +3,7 @@ array colour[8] = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e
 array mark[8] = [7, 5, 9, 13, 11, 6, 4, 8]
 # Compute, synchronisation and start-up come first, then a model's own causes.
 array cause_colour[10] = ['#0072b2', '#cc79a7', '#999999', '#e69f00', '#d55e00', \
-                          '#f0e442', '#56b4e9', '#000000', '#882255', '#ddcc77']
+                          '#56b4e9', '#000000', '#f0e442', '#882255', '#ddcc77']
 copy_colour = '#009e73'
 ink = '#333333'
 

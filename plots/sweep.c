@@ -10,7 +10,7 @@ enum {
     FIELD_WIDTH_PX = 560, /* the least that the scripts leave between their margins */
     FIELD_HEIGHT_PX = HEIGHT_PX - 106,
     LINE_PX = 18,
-    LOGARITHMIC_SPREAD = 30,
+    LOGARITHMIC_SPREAD = 12,
 };
 
 /* The distinct values of one key, in the order met. */

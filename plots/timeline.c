@@ -17,7 +17,7 @@ enum {
     MOST_CAUSES = 10,
     PAINT_COPY = 0, /* then each cause when busy, then each when stalled */
     PAINT_COUNT = 1 + 2 * MOST_CAUSES,
-    DETAIL_SPANS = 40, /* in its busiest row */
+    DETAIL_BARS = 48,
     TICK_COUNT = 7,
     KEY_COLUMNS = 4,
     KEY_ROW_PX = 18,
@@ -26,6 +26,7 @@ enum {
 
 #define BAND_SHARE 0.012 /* of the simulated time, for each skip */
 #define ALL_BANDS_SHARE 0.12
+#define DETAIL_MOST_SHARE 0.2
 
 typedef struct {
     int row, paint;
@@ -41,7 +42,6 @@ typedef struct {
     struct {
         int track;
         const char *copy; /* NULL for the core itself */
-        size_t bar_count;
     } rows[MOST_ROWS];
     size_t bar_count, skip_count;
     size_t past_count; /* bars that all ended before the last skip */
@@ -118,7 +118,6 @@ static void add_span(Sheet *sheet, const json_t *span, const json_t *causes) {
         return;
     const int paint = is_copy ? PAINT_COPY : 1 + cause + (is_kind(span, "stall") ? MOST_CAUSES : 0);
     sheet->bars[sheet->bar_count++] = (Bar){row, paint, start, end};
-    sheet->rows[row].bar_count++;
 }
 
 static void place_skips(Sheet *sheet) {
@@ -159,9 +158,11 @@ static double cycles_at(const Sheet *sheet, double share) {
     return cycles;
 }
 
-/* A part of the axis, and the value that its right end has in the script. */
+/* What one panel shows: the first rows, and a part of the axis. */
 typedef struct {
-    double from, to, scale;
+    const char *name;
+    int row_count;
+    double from, to;
 } View;
 
 typedef double Coverage[COLUMNS][PAINT_COUNT];
@@ -197,11 +198,11 @@ static int choose_paint(const double *column, double owed[PAINT_COUNT + 1]) {
     return chosen;
 }
 
-static void write_bars(const Sheet *sheet, const char *table, int row_count, View view, Chart *chart) {
+static void write_bars(const Sheet *sheet, const char *table, View view, Chart *chart) {
     Coverage *coverage = malloc(sizeof *coverage);
     chart->text.failed |= !coverage;
     chart_table(chart, table, "row, cause (0 is a copy), from, to, is a stall");
-    for (int row = 0; row < row_count && coverage; row++) {
+    for (int row = 0; row < view.row_count && coverage; row++) {
         cover_row(sheet, row, view, *coverage);
         double owed[PAINT_COUNT + 1] = {0};
         int paint = PAINT_COUNT;
@@ -212,8 +213,8 @@ static void write_bars(const Sheet *sheet, const char *table, int row_count, Vie
                 continue;
             const bool stalled = paint > MOST_CAUSES;
             if (paint != PAINT_COUNT)
-                chart_row(chart, "iiddi", row, stalled ? paint - MOST_CAUSES : paint,
-                          view.scale * since / COLUMNS, view.scale * column / COLUMNS, stalled);
+                chart_row(chart, "iiddi", row, stalled ? paint - MOST_CAUSES : paint, (double)since / COLUMNS,
+                          (double)column / COLUMNS, stalled);
             paint = next;
             since = column;
         }
@@ -221,36 +222,60 @@ static void write_bars(const Sheet *sheet, const char *table, int row_count, Vie
     free(coverage);
 }
 
-/* Enlarges the middle of the longest stretch without a skip. Returns how many rows that takes, or 0. */
-static int write_detail(const Sheet *sheet, Chart *chart) {
-    size_t most_bars = 0;
-    for (int row = 0; row < sheet->row_count; row++)
-        most_bars = sheet->rows[row].bar_count > most_bars ? sheet->rows[row].bar_count : most_bars;
-    if (most_bars < 4 * (size_t)DETAIL_SPANS)
-        return 0;
-    double start = 0;
-    double length = 0;
-    for (size_t i = 0; i <= sheet->skip_count; i++) {
-        const double from = i > 0 ? sheet->skips[i - 1].end : 0;
-        const double to = i < sheet->skip_count ? sheet->skips[i].start : sheet->end_cycles;
-        if (to - from > length) {
-            start = from;
-            length = to - from;
+static void write_view(const Sheet *sheet, View view, Chart *chart) {
+    char table[LABEL_BYTES];
+    const double length = view.to - view.from;
+    snprintf(table, sizeof table, "%s_bars", view.name);
+    write_bars(sheet, table, view, chart);
+
+    snprintf(table, sizeof table, "%s_skips", view.name);
+    chart_table(chart, table, "from, to");
+    chart_row(chart, "dd", -2.0, -1.0); /* gnuplot objects to an empty table */
+    for (const Skip *skip = sheet->skips; skip < sheet->skips + sheet->skip_count; skip++) {
+        const double from = (skip->shown_start / sheet->shown_length - view.from) / length;
+        const double to = from + sheet->band / sheet->shown_length / length;
+        if (to > 0 && from < 1)
+            chart_row(chart, "dd", fmax(0, from), fmin(1, to));
+    }
+
+    snprintf(table, sizeof table, "%s_ticks", view.name);
+    chart_table(chart, table, "position, cycles");
+    for (int i = 0; i < TICK_COUNT; i++) {
+        char label[LABEL_BYTES];
+        const double share = (double)i / (TICK_COUNT - 1);
+        const double cycles = cycles_at(sheet, view.from + share * length) - cycles_at(sheet, view.from);
+        chart_row(chart, "ds", share, label_amount(round(cycles), label));
+    }
+}
+
+/* Where DETAIL_BARS bars of one core lie closest together. It has no rows if the whole can be read. */
+static View find_detail(const Sheet *sheet) {
+    View view = {"detail", 0, 0, DETAIL_MOST_SHARE};
+    const int row_count = (int)min64(sheet->row_count, MOST_DETAIL_ROWS);
+    for (int row = 0; row < row_count; row++) {
+        double starts[DETAIL_BARS];
+        size_t seen = 0;
+        for (const Bar *bar = sheet->bars; bar < sheet->bars + sheet->bar_count; bar++) {
+            if (bar->row != row || bar->paint == PAINT_COPY)
+                continue;
+            starts[seen++ % DETAIL_BARS] = shown_at(sheet, bar->start);
+            const double to = shown_at(sheet, bar->end);
+            const double from = seen >= DETAIL_BARS ? starts[seen % DETAIL_BARS] : to;
+            if (to > from && to - from < view.to - view.from)
+                view = (View){view.name, row_count, from, to};
         }
     }
-    const double cycles = fmax(1, fmin(length, sheet->shown_length * DETAIL_SPANS / (double)most_bars));
-    start += floor((length - cycles) / 2);
-    const double from = shown_at(sheet, start + 1) - 1 / sheet->shown_length;
-    const View view = {from, from + cycles / sheet->shown_length, cycles};
-    const int row_count = (int)min64(sheet->row_count, MOST_DETAIL_ROWS);
-    write_bars(sheet, "detail", row_count, view, chart);
+    return view;
+}
+
+static void write_detail(const Sheet *sheet, View detail, Chart *chart) {
     char label[LABEL_BYTES];
-    snprintf(label, sizeof label, "the framed part: time from cycle %.0f (cycles)", start);
+    snprintf(label, sizeof label, "the framed part: time after cycle %.0f (cycles)",
+             cycles_at(sheet, detail.from));
+    write_view(sheet, detail, chart);
     chart_string(chart, "detail_label", label);
-    chart_number(chart, "detail_from", view.from);
-    chart_number(chart, "detail_to", view.to);
-    chart_number(chart, "detail_cycles", cycles);
-    return row_count;
+    chart_number(chart, "detail_from", detail.from);
+    chart_number(chart, "detail_to", detail.to);
 }
 
 static void write_rows(const Sheet *sheet, const json_t *tracks, Chart *chart) {
@@ -267,19 +292,6 @@ static void write_rows(const Sheet *sheet, const json_t *tracks, Chart *chart) {
 }
 
 static void write_axis(const Sheet *sheet, const json_t *timeline, Chart *chart) {
-    chart_table(chart, "skips", "from, to");
-    for (size_t i = 0; i < sheet->skip_count; i++)
-        chart_row(chart, "dd", sheet->skips[i].shown_start / sheet->shown_length,
-                  (sheet->skips[i].shown_start + sheet->band) / sheet->shown_length);
-    if (sheet->skip_count == 0)
-        chart_row(chart, "dd", -2.0, -1.0); /* gnuplot objects to an empty table */
-    chart_string(chart, "skip_title", sheet->skip_count ? "repeats, skipped" : "");
-    chart_table(chart, "ticks", "position, cycles");
-    for (int i = 0; i < TICK_COUNT; i++) {
-        char label[LABEL_BYTES];
-        const double share = (double)i / (TICK_COUNT - 1);
-        chart_row(chart, "ds", share, label_amount(round(cycles_at(sheet, share)), label));
-    }
     Text label = {0};
     const size_t tracks = json_array_size(json_object_get(timeline, "tracks"));
     text_printf(&label, "time (cycles)");
@@ -295,8 +307,12 @@ static void write_axis(const Sheet *sheet, const json_t *timeline, Chart *chart)
 static void write_sheet(const Sheet *sheet, const json_t *timeline, const json_t *causes, Chart *chart) {
     write_rows(sheet, json_object_get(timeline, "tracks"), chart);
     write_axis(sheet, timeline, chart);
-    write_bars(sheet, "spans", sheet->row_count, (View){0, 1, 1}, chart);
-    const int detail_rows = write_detail(sheet, chart);
+    write_view(sheet, (View){"whole", sheet->row_count, 0, 1}, chart);
+    const View detail = find_detail(sheet);
+    const int detail_rows = detail.row_count;
+    if (detail_rows > 0)
+        write_detail(sheet, detail, chart);
+    chart_string(chart, "skip_title", sheet->skip_count ? "repeats, skipped" : "");
     const int row_px = sheet->row_count > MOST_DETAILED_ROWS ? 15 : CHART_ROW_PX;
     const int top_px = 56 + KEY_ROW_PX * (int)ceil_div((int64_t)json_array_size(causes) + 3, KEY_COLUMNS);
     chart_strings(chart, "cause", causes);

@@ -110,10 +110,10 @@ TEST(stalls_finer_than_a_pixel_keep_their_share) {
     json_t *findings = json_pack("{s[ss] s{s[s] so}}", "causes", "compute", "loads", "timeline", "tracks",
                                  "core", "spans", spans);
     Text script = script_of("timeline", findings, PLOT_SVG);
-    const char *const detail = strstr(script.data, "$detail <<");
+    const char *const detail = strstr(script.data, "$detail_bars <<");
     assert_non_null(detail);
     double stalled = 0;
-    for (char *at = strstr(script.data, "$spans <<"); (at = strstr(at, "\n0\t2\t")) && at < detail;) {
+    for (char *at = strstr(script.data, "$whole_bars <<"); (at = strstr(at, "\n0\t2\t")) && at < detail;) {
         stalled -= strtod(at + strlen("\n0\t2\t"), &at);
         stalled += strtod(at, &at);
     }
