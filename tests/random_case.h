@@ -73,6 +73,22 @@ static inline bool random_schedule(const Job *job, uint64_t *seed, Schedule *sch
     return false;
 }
 
+/* Changes keys at random, keeping the schedule legal, to reach what users can write and no search tries. */
+static inline void mutate_schedule(const Job *job, uint64_t *seed, Schedule *schedule) {
+    const KeyTable table = job->machine->family->schedule_keys;
+    for (int attempt = 0; attempt < 60; attempt++) {
+        const int index = (int)random_below(seed, table.count);
+        const Key *key = &table.keys[index];
+        const int64_t least = max64((int64_t)key->least, (key->flags & KEY_ZERO_IS_UNSET) != 0);
+        const int64_t most = min64((int64_t)key->most, key->words ? INT64_MAX : schedule->value[index] + 3);
+        Schedule changed = *schedule;
+        Error error;
+        changed.value[index] = least + random_below(seed, max64(most - least, 0) + 1);
+        if (schedule->value[index] != SCHEDULE_UNSET && schedule_resolve(job, &changed, &error))
+            *schedule = changed;
+    }
+}
+
 /* Fails the test with all that is needed to repeat the case. */
 static inline void fail_case(const Job *job, const Schedule *schedule, const char *why) {
     Text text = {0};

@@ -2,6 +2,7 @@
 #include "base/arith.h"
 #include "models/dsp/dsp.h"
 #include "models/dsp/edges.h"
+#include "models/dsp/export.h"
 #include "models/schedule.h"
 
 #include <inttypes.h>
@@ -66,6 +67,7 @@ const Family dsp_family = {
     .constraint_count = DSP_CONSTRAINT_COUNT,
     .axes = dsp_axes,
     .axis_count = DSP_AXIS_COUNT,
+    .exporter = &hthreads_exporter,
     .error_key = DSP_ERROR_PERCENT,
     .accepts = accepts,
     .peak_gflops = peak_gflops,

@@ -1,4 +1,4 @@
-/* Whatever the tuner can return computes the product, on every built-in machine. */
+/* Whatever the tuner can return or a user can ask for computes the product, on every built-in machine. */
 #include "models/evaluate.h"
 #include "studies/verify.h"
 #include "tests/random_case.h"
@@ -31,6 +31,8 @@ TEST(random_schedules_on_ragged_shapes) {
             Schedule schedule;
             if (!random_schedule(&job, &seed, &schedule))
                 fail_case(&job, &schedule, "no legal schedule was drawn");
+            assert_verifies(&job, &schedule, true);
+            mutate_schedule(&job, &seed, &schedule);
             assert_verifies(&job, &schedule, true);
         }
         machine_close(&machine);

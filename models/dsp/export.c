@@ -1,0 +1,188 @@
+/* Puts an hthreads source file together: its sizes, the helpers in export/ that it needs, the kernel printed
+ * from the trace, and the launcher. */
+#include "models/dsp/export.h"
+
+#include "base/arith.h"
+#include "base/embedded.h"
+#include "isa/cursor.h"
+#include "models/dsp/export/kernel.h"
+#include "models/dsp/schedule.h"
+#include "models/evaluate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+extern const EmbeddedFile embedded_hthreads_helpers[];
+
+static void append_helpers(const char *name, Text *text) {
+    for (const EmbeddedFile *file = embedded_hthreads_helpers; file->name; file++) {
+        if (strcmp(file->name, name) == 0)
+            text_printf(text, "%s\n", file->text);
+    }
+}
+
+/* Breaks lines after commas, and lets nothing through that could end the comment. */
+static void append_to_comment(const char *label, const char *words, Text *text) {
+    enum { LINE_CHARACTERS = 75 };
+    text_printf(text, " *   %-10s", label);
+    for (int column = 0; *words; words++, column++) {
+        const bool is_plain = *words >= ' ' && *words <= '~' && !strchr("*/\\?", *words);
+        text_append(text, is_plain ? words : "_", 1);
+        if (*words == ',' && column > LINE_CHARACTERS) {
+            text_printf(text, "\n *   %10s", "");
+            column = 0;
+        }
+    }
+    text_printf(text, "\n");
+}
+
+static void print_preface(const Job *job, const Trace *trace, Text *text) {
+    const Problem *problem = job->problem;
+    text_printf(text, "/* An hthreads kernel and its launcher, written by tilesim.\n *\n");
+    append_to_comment("machine", job->machine->name, text);
+    append_to_comment("problem", trace->problem, text);
+    append_to_comment("schedule", trace->schedule, text);
+    if (problem->is_convolution)
+        text_printf(text, " *   operands  A is the input and C the output, both NHWC; B is "
+                          "[group][r][s][channel][filter]\n");
+    else
+        text_printf(text, " *   operands  A[batch]%s, B[batch]%s, C[batch][m][n]\n",
+                    problem->a_transposed ? "[k][m]" : "[m][k]", problem->b_transposed ? "[n][k]" : "[k][n]");
+    append_helpers("preface", text);
+}
+
+static void define(const char *name, int64_t value, Text *text) {
+    text_printf(text, "#define %s %" PRId64 "L\n", name, value);
+}
+
+static void print_convolution_sizes(const Problem *problem, Text *text) {
+    const Convolution *conv = &problem->convolution;
+    const int64_t out_width =
+        (conv->w + 2 * conv->pad_w - (conv->s - 1) * conv->dilation_w - 1) / conv->stride_w + 1;
+    const struct {
+        const char *name;
+        int64_t value;
+    } sizes[] = {
+        {"IMAGES", conv->n},
+        {"HEIGHT", conv->h},
+        {"WIDTH", conv->w},
+        {"CHANNELS", conv->c},
+        {"OUT_HEIGHT", problem->m / conv->n / out_width},
+        {"OUT_WIDTH", out_width},
+        {"TAPS_W", conv->s},
+        {"STRIDE_H", conv->stride_h},
+        {"STRIDE_W", conv->stride_w},
+        {"PAD_H", conv->pad_h},
+        {"PAD_W", conv->pad_w},
+        {"DILATION_H", conv->dilation_h},
+        {"DILATION_W", conv->dilation_w},
+    };
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        define(sizes[i].name, sizes[i].value, text);
+    text_printf(text, "#define A_ELEMENTS (IMAGES * HEIGHT * WIDTH * CHANNELS)\n"
+                      "#define C_PITCH (BATCH * N)\n"
+                      "#define C_ENTRY_ELEMENTS N\n"
+                      "#define ZERO_ELEMENTS (OUT_WIDTH * CHANNELS)\n");
+}
+
+static void print_sizes(const Problem *problem, const Trace *trace, Text *text) {
+    static const char *const types[DTYPE_COUNT] = {
+        [DTYPE_FP64] = "double", [DTYPE_FP32] = "float", [DTYPE_FP16] = "_Float16"};
+    text_printf(text, "#include <stdbool.h>\n#include <stddef.h>\n\ntypedef %s Element;\n\n",
+                types[problem->dtype]);
+    define("BATCH", problem->batch, text);
+    define("M", problem->m, text);
+    define("N", problem->n, text);
+    define("K", problem->k, text);
+    if (problem->is_convolution)
+        print_convolution_sizes(problem, text);
+    else
+        text_printf(text, "#define A_ELEMENTS (BATCH * M * K)\n"
+                          "#define C_PITCH N\n"
+                          "#define C_ENTRY_ELEMENTS (M * N)\n"
+                          "#define ZERO_ELEMENTS 1L\n");
+    text_printf(text, "\nenum { CLUSTERS = %d, CORES = %d };\n", trace->teams, trace->members);
+}
+
+static void print_device_half(const Job *job, const Trace *trace, Text *text) {
+    const Kernel *kernel = &trace->kernels[0];
+    int64_t depth = 0;
+    int64_t slots = 1;
+    for (int i = 0; i < trace->statement_count; i++)
+        depth = max64(depth, trace->statements[i].depth);
+    for (int i = 0; i < trace->buffer_count; i++)
+        slots = max64(slots, trace->buffers[i].slots);
+    text_printf(text,
+                "#include <compiler/m3000.h>\n#include <hthread_device.h>\n\n"
+                "enum { VECTOR_BYTES = %" PRId64 ", DMA_CHANNELS = %" PRId64 " };\n"
+                "enum { MR = %" PRId64 ", NR = %" PRId64 ", DEPTH = %" PRId64 ", MOST_SLOTS = %" PRId64
+                " };\n\n",
+                machine_whole(job->machine, DSP_VECTOR_BYTES), machine_whole(job->machine, DSP_DMA_CHANNELS),
+                kernel_setting(kernel, "mr", 1), kernel_setting(kernel, "nr", 1), depth, slots);
+    append_helpers("loops", text);
+    append_helpers("buffers", text);
+    append_helpers("dma", text);
+    append_helpers(job->problem->is_convolution ? "window" : "matrix", text);
+    append_helpers(strcmp(kernel->kind, "dot") == 0 ? "dot" : "outer", text);
+    text_printf(text, "/* ---- The schedule ---- */\n\n");
+    export_kernel(job, trace, text);
+}
+
+/* The loops that deal the problem to clusters are the outermost ones. */
+static void print_cluster_part(const Problem *problem, const Trace *trace, int cluster, Text *text) {
+    const int64_t extent[DIM_COUNT] = {problem->batch, problem->m, problem->n, problem->k};
+    Cursor cursor;
+    cursor_init(&cursor, trace, extent, (int64_t)cluster * trace->members);
+    int depth = 0;
+    for (const Statement *loop = trace->statements;
+         loop->op == OP_LOOP && loop->deal.ways > 1 && loop->deal.stride >= trace->members; loop++, depth++)
+        cursor_enter(&cursor, loop);
+    for (Dim dim = DIM_BATCH; dim < DIM_K; dim++) {
+        const Range range = cursor.levels[depth].range[dim];
+        text_printf(text, "%s%" PRId64 ", %" PRId64, dim == DIM_BATCH ? "    {" : ", ", range.start,
+                    range.length);
+    }
+    text_printf(text, "},\n");
+}
+
+static void print_host_half(const Problem *problem, const Trace *trace, Text *text) {
+    text_printf(text, "#include <stdint.h>\n#include <string.h>\n\n#include <hthread_host.h>\n\n"
+                      "/* The part of C that a cluster computes. */\n"
+                      "typedef struct {\n    long entry, entries, row, rows, column, columns;\n} Part;\n\n"
+                      "static const Part parts[CLUSTERS] = {\n");
+    for (int cluster = 0; cluster < trace->teams; cluster++)
+        print_cluster_part(problem, trace, cluster, text);
+    text_printf(text, "};\n\n");
+    append_helpers("host", text);
+}
+
+static int64_t longest_line_bytes(const Problem *problem) {
+    const Convolution *conv = &problem->convolution;
+    const int64_t elements = problem->is_convolution
+                                 ? max64(saturating_mul(conv->stride_w, conv->c), conv->k)
+                                 : max64(problem->n, max64(problem->a_transposed ? problem->m : problem->k,
+                                                           problem->b_transposed ? problem->k : 0));
+    return saturating_mul(elements, dtype_bytes(problem->dtype));
+}
+
+static bool write_source(const Job *job, const Schedule *schedules, int count, Text *text, Error *error) {
+    if (count < 1)
+        return error_set(error, ERROR_REFUSED, "there is no schedule to export");
+    if (longest_line_bytes(job->problem) > INT32_MAX)
+        return error_set(error, ERROR_REFUSED,
+                         "hthreads takes rows at most %d bytes apart; this problem's are %" PRId64, INT32_MAX,
+                         longest_line_bytes(job->problem));
+    Trace trace;
+    if (!evaluate_lower(job, &schedules[0], &trace, error))
+        return false;
+    print_preface(job, &trace, text);
+    print_sizes(job->problem, &trace, text);
+    text_printf(text, "\n#ifndef TILESIM_HOST\n\n");
+    print_device_half(job, &trace, text);
+    text_printf(text, "\n#else /* TILESIM_HOST */\n\n");
+    print_host_half(job->problem, &trace, text);
+    text_printf(text, "#endif\n");
+    return !text->failed || error_out_of_memory(error);
+}
+
+const Exporter hthreads_exporter = {.name = "hthreads", .write = write_source};
