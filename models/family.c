@@ -6,10 +6,12 @@
 
 /* A new family is a declaration here and a row in the table. */
 extern const Family dsp_family;
+extern const Family sm_family;
 extern const Family wavefront_family;
 
 static const Family *const families[] = {
     &dsp_family,
+    &sm_family,
     &wavefront_family,
     NULL,
 };

@@ -87,6 +87,13 @@ bool gpu_is_usual(const Machine *machine, const GpuBlock *block) {
     return !core->is_usual || core->is_usual(machine, block);
 }
 
+int64_t gpu_look_ahead(const Machine *machine, const GpuBlock *block) {
+    const GpuCore *core = gpu_core(machine);
+    if (core->pipeline(machine, block) != GPU_THROUGH_REGISTERS)
+        return block->stages - 1;
+    return core->look_ahead ? core->look_ahead(machine, block) : block->prefetch;
+}
+
 /* Warps that issue together read the same B, so they stack along M; others make the squarest tiles, which
  * read the least from shared memory. */
 void gpu_arrange_warps(GpuBlock *block) {

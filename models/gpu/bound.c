@@ -6,7 +6,9 @@
 #include <math.h>
 
 typedef struct {
-    double core, chain, memory; /* cycles, each a lower bound without the start-up */
+    double start;               /* cycles before anything runs */
+    double core, chain, memory; /* cycles after that, each a lower bound */
+    double idle;                /* cycles that the busiest core is likely to add to its own */
 } Limits;
 
 /* The simulator rounds every time to whole cycles. */
@@ -26,16 +28,14 @@ static int64_t busiest_core_tiles(const GpuLaunch *launch) {
 
 /* From a tile's first fetch to the end of its last multiplication. `trip` is a step's round trip. */
 static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing, double trip) {
-    const GpuBlock *block = &launch->block;
-    const int64_t ahead = launch->pipeline == GPU_THROUGH_REGISTERS ? block->prefetch : block->stages - 1;
+    const int64_t ahead = launch->ahead;
     const double steps = (double)launch->steps;
     const double math = timing->stash_cycles + timing->multiply_cycles;
     const double fetch = launch->pipeline == GPU_PRODUCER ? 0 : timing->fetch_cycles;
     if (ahead == 0)
         return steps * (fetch + trip + math);
     /* A step's fetch waits until the step `ahead` before it has arrived, and perhaps been multiplied. */
-    const bool after_math =
-        gpu_buffers(launch->job->machine, block) <= ahead && launch->pipeline == GPU_ASYNCHRONOUS;
+    const bool after_math = launch->pipeline == GPU_ASYNCHRONOUS;
     const double turn = trip + timing->fetch_cycles + (after_math ? math : timing->stash_cycles);
     const int64_t turns = (launch->steps - 1) / ahead;
     return trip + fmax(steps * math + (steps - (double)ahead) * fetch, (double)turns * turn + math);
@@ -87,6 +87,9 @@ static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *lau
         again += launch->pipeline == GPU_PRODUCER ? (double)launch->steps * timing.multiply_cycles : loop;
     const double tile_unit = (double)launch->steps * timing.step_unit_cycles + timing.epilogue_unit_cycles;
     return (Limits){
+        .start = floor(value[GPU_STARTUP_CYCLES] + timing.cold_cycles),
+        .idle = (double)busiest_core_tiles(launch) * (double)launch->steps *
+                (gpu_launch_step_unit_cycles(launch, &timing) - timing.step_unit_cycles),
         .core = timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit -
                 timing.epilogue_unit_cycles + store,
         .chain = timing.setup_cycles + loop + timing.epilogue_cycles + store + (trips - 1) * again,
@@ -95,7 +98,6 @@ static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *lau
 }
 
 static double microseconds(const GpuLaunch *launch, double cycles) {
-    cycles += floor(launch->job->machine->value[GPU_STARTUP_CYCLES]);
     return cycles / gpu_launch_clock_mhz(launch, cycles);
 }
 
@@ -103,7 +105,7 @@ double gpu_bound_us(const Job *job, const Schedule *schedule) {
     const double slack = 0.995; /* for what folding may round away */
     GpuLaunch launch;
     const Limits limits = limits_of(job, schedule, &launch);
-    return slack * microseconds(&launch, fmax(limits.core, fmax(limits.chain, limits.memory)));
+    return slack * microseconds(&launch, limits.start + fmax(limits.core, fmax(limits.chain, limits.memory)));
 }
 
 static double eighth_power(double x) {
@@ -114,6 +116,7 @@ static double eighth_power(double x) {
 double gpu_estimate_us(const Job *job, const Schedule *schedule) {
     GpuLaunch launch;
     const Limits limits = limits_of(job, schedule, &launch);
-    const double sum = eighth_power(fmax(limits.core, limits.chain)) + eighth_power(limits.memory);
-    return microseconds(&launch, sqrt(sqrt(sqrt(sum))));
+    const double sum =
+        eighth_power(fmax(limits.core + limits.idle, limits.chain)) + eighth_power(limits.memory);
+    return microseconds(&launch, limits.start + sqrt(sqrt(sqrt(sum))));
 }

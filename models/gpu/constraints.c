@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LEAST_SPARE_REGISTERS = 16, MOST_CLUSTER_BLOCKS = 8 };
+enum { LEAST_SPARE_REGISTERS = 16 };
 
 static const char *word(int key, int64_t value) {
     return gpu_schedule_keys[key].words[value];
@@ -130,14 +130,16 @@ static bool pipeline_works(const Job *job, const Schedule *schedule, Error *why)
 
 static bool cluster_works(const Job *job, const Schedule *schedule, Error *why) {
     const int64_t blocks = schedule->value[GPU_CLUSTER_M] * schedule->value[GPU_CLUSTER_N];
-    const int64_t most = schedule->value[GPU_KERNEL] == GPU_SPECIALIZED
-                             ? min64(MOST_CLUSTER_BLOCKS, machine_whole(job->machine, MACHINE_CORES))
-                             : 1;
+    const GpuCore *core = gpu_core(job->machine);
+    const int64_t most =
+        schedule->value[GPU_KERNEL] == GPU_SPECIALIZED && core->cluster_blocks
+            ? min64(core->cluster_blocks(job->machine), machine_whole(job->machine, MACHINE_CORES))
+            : 1;
     if (blocks > most)
         return error_set(why, ERROR_REFUSED,
-                         "kernel=%s allows clusters of %" PRId64 "; this schedule has %" PRId64
+                         "on %s, kernel=%s allows clusters of %" PRId64 "; this schedule has %" PRId64
                          " blocks in one",
-                         word(GPU_KERNEL, schedule->value[GPU_KERNEL]), most, blocks);
+                         job->machine->name, word(GPU_KERNEL, schedule->value[GPU_KERNEL]), most, blocks);
     return is_multiple(schedule, GPU_PERSISTENT, blocks, "the blocks of a cluster", why);
 }
 

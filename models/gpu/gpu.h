@@ -26,8 +26,7 @@ typedef enum {
     /* Wait for the loads, stash them, fetch the step `prefetch` ahead, multiply. With a prefetch of 0 the
      * fetch comes first. */
     GPU_THROUGH_REGISTERS,
-    /* Wait, fetch the step `stages` - 1 ahead straight into shared memory, multiply. With fewer buffers than
-     * stages, the fetch follows the multiplication. */
+    /* Wait, multiply, fetch the step `stages` - 1 ahead straight into shared memory. */
     GPU_ASYNCHRONOUS,
     /* A producer fills a queue of `stages` buffers; the consumers multiply, and free a buffer a step later.
      */
@@ -44,6 +43,8 @@ typedef struct {
     double step_unit_cycles; /* of fetch, stash and multiply together */
     double epilogue_cycles, epilogue_unit_cycles;
     double copy_latency_cycles; /* what the core adds to the memory's latency */
+    double extra_round_trips;   /* where a step's loads go out in several batches, one after another */
+    double cold_cycles;         /* once a launch, to fetch the kernel's code */
 } GpuTiming;
 
 /* A matrix instruction's outputs for one warp, its depth, and the warps that stack along M to issue it. */
@@ -80,6 +81,10 @@ typedef struct {
     bool (*allows)(const Machine *machine, const GpuBlock *block, Error *why);
     /* Optional. Buffers of A and of B in shared memory, if not `stages`. */
     int64_t (*buffers)(const GpuBlock *block);
+    /* Optional. The steps that loads through registers really run ahead, if not `prefetch`. */
+    int64_t (*look_ahead)(const Machine *machine, const GpuBlock *block);
+    /* Optional. Most blocks in a cluster, if not 1. */
+    int64_t (*cluster_blocks)(const Machine *machine);
     /* Estimates, for when there is no report. Shared code caps registers at what a launch allows. */
     int64_t (*registers)(const Machine *machine, const GpuBlock *block);
     int64_t (*shared_bytes)(const Machine *machine, const GpuBlock *block);
@@ -91,8 +96,8 @@ typedef struct {
     bool (*time)(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing);
     /* A closed form, of well under a microsecond, that is nowhere above `time` for any `resident`. */
     void (*least_time)(const Machine *machine, const GpuBlock *block, GpuTiming *timing);
-    /* Optional. The clock when the multiplying units work at this share of their peak. */
-    double (*clock_mhz)(const Machine *machine, const GpuBlock *block, double use);
+    /* Optional. The clock when so many blocks run, and keep the chip's multipliers at this share of peak. */
+    double (*clock_mhz)(const Machine *machine, const GpuBlock *block, int64_t blocks, double use);
     /* Lists the block's instructions and stalls, for gpu_kernel. */
     void (*describe)(const Machine *machine, const GpuBlock *block, int resident, Text *listing);
 } GpuCore;
@@ -108,6 +113,8 @@ int64_t gpu_k_groups(const Machine *machine, const GpuBlock *block);
 int64_t gpu_accumulator_registers(const Machine *machine, const GpuBlock *block);
 /* Of A and B together, in one K step. */
 int64_t gpu_step_bytes(const GpuBlock *block);
+/* The size of an element of C as a block stores it. */
+int gpu_store_element_bytes(const GpuBlock *block);
 
 typedef struct {
     int64_t registers, shared_bytes; /* reported, or else estimated */

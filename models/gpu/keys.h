@@ -81,6 +81,7 @@ enum {
     GPU_DRAM_LATENCY_NS,
     GPU_DRAM_WRITE_COST,
     GPU_DRIFT,
+    GPU_DISORDER,
     GPU_STARTUP_CYCLES,
     GPU_ERROR_PERCENT,
     GPU_MACHINE_KEY_COUNT
@@ -126,6 +127,8 @@ enum {
         "main memory's time for a byte written among reads, over that for a byte read"},                     \
     [GPU_DRIFT] = {"drift", "", 0, 1, 0,                                                                     \
         "0 if cores load in lock step; 1 if they spread out and take turns at L2 and main memory"},          \
+    [GPU_DISORDER] = {"disorder", "", 0, 2, 0,                                                               \
+        "0 if a core's blocks wait for their loads in turn; 1 if they do so at random"},                     \
     [GPU_STARTUP_CYCLES] = {"startup_cycles", "cycles", 0, 1e7, 0,                                           \
         "what a profiler counts for an empty kernel"},                                                       \
     [GPU_ERROR_PERCENT] = {"error_percent", "%", 0, 100, 0,                                                  \

@@ -62,6 +62,7 @@ void gpu_launch_init(GpuLaunch *launch, const Job *job, const GpuBlock *block, c
     launch->block = *block;
     launch->grid = *grid;
     launch->pipeline = core->pipeline(machine, block);
+    launch->ahead = gpu_look_ahead(machine, block);
     launch->blocks_per_sm = gpu_occupancy(machine, block).blocks;
     place(launch);
     launch->peak_cycles = (double)launch->tiles * (double)launch->steps *
@@ -81,7 +82,8 @@ double gpu_launch_clock_mhz(const GpuLaunch *launch, double cycles) {
     const GpuCore *core = gpu_core(machine);
     if (!core->clock_mhz)
         return machine->value[MACHINE_CLOCK_MHZ];
-    return core->clock_mhz(machine, &launch->block, fmin(1, launch->peak_cycles / fmax(1, cycles)));
+    return core->clock_mhz(machine, &launch->block, launch->lanes,
+                           fmin(1, launch->peak_cycles / fmax(1, cycles)));
 }
 
 double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key) {
@@ -92,6 +94,13 @@ static double round_trip_cycles(const GpuLaunch *launch) {
     const double *value = launch->job->machine->value;
     const double ns = value[GPU_L2_LATENCY_NS] + launch->traffic.miss_chance * value[GPU_DRAM_LATENCY_NS];
     return ns * launch->clock_mhz / 1e3;
+}
+
+/* For one K step of one block to pass its core's port. */
+static double port_step_cycles(const GpuLaunch *launch) {
+    const GpuReads *reads = launch->traffic.reads;
+    return (reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes) / (double)launch->steps /
+           launch->job->machine->value[GPU_PORT_BYTES_PER_CYCLE];
 }
 
 /* For one K step of every core to pass L2 and main memory. */
@@ -107,20 +116,45 @@ static double common_step_cycles(const GpuLaunch *launch) {
 /* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones drift apart,
  * and one's latency and multiplications pass while others load. This is the most of a step that can. */
 static double others_turn_cycles(const GpuLaunch *launch) {
-    const double *value = launch->job->machine->value;
-    const GpuReads *reads = launch->traffic.reads;
-    const double own_cycles = (reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes) /
-                              (double)launch->steps / value[GPU_PORT_BYTES_PER_CYCLE];
-    return value[GPU_DRIFT] * fmax(0, common_step_cycles(launch) - own_cycles);
+    return launch->job->machine->value[GPU_DRIFT] *
+           fmax(0, common_step_cycles(launch) - port_step_cycles(launch));
 }
 
 double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
-    return fmax(0, round_trip_cycles(launch) - others_turn_cycles(launch)) + timing->copy_latency_cycles;
+    const double trips_cycles = round_trip_cycles(launch) * (1 + timing->extra_round_trips);
+    const double cycles = fmax(0, trips_cycles - others_turn_cycles(launch)) + timing->copy_latency_cycles;
+    if (launch->pipeline != GPU_ASYNCHRONOUS)
+        return cycles;
+    /* The first bytes are on their way while the last copies are still being issued. */
+    return fmax(0, cycles - fmin(timing->fetch_cycles, port_step_cycles(launch)));
+}
+
+/* Blocks that wait for loads fall out of step with each other, so at times all of them wait and the core
+ * idles. This is the queue with a finite number of sources, whose states are the numbers of busy blocks. */
+double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
+    const double disorder = launch->job->machine->value[GPU_DISORDER];
+    const double busy = timing->fetch_cycles + timing->stash_cycles + timing->multiply_cycles;
+    const double trip = gpu_launch_latency_cycles(launch, timing) + port_step_cycles(launch);
+    const double in_turn = launch->pipeline == GPU_ASYNCHRONOUS ? busy : 0;
+    const double wait = launch->ahead > 0 ? (trip + in_turn) / (double)launch->ahead - busy : trip;
+    if (disorder == 0 || launch->slots == 1 || wait <= 0)
+        return timing->step_unit_cycles;
+    double weight = 1;
+    double weights = 1;
+    double steps_a_cycle = 0;
+    for (int blocks = 1; blocks <= launch->slots; blocks++) {
+        const double interval = fmax(busy / blocks, timing->step_unit_cycles);
+        weight *= (launch->slots - blocks + 1) * interval / fmax(wait, 1);
+        weights += weight;
+        steps_a_cycle += weight / interval;
+    }
+    const double orderly = fmax(timing->step_unit_cycles, (busy + wait) / launch->slots);
+    return orderly + disorder * fmax(0, weights / steps_a_cycle - orderly);
 }
 
 double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing) {
     /* Prefetching, or a second block on the core, overlaps loads and multiplications already. */
-    if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->block.prefetch > 0 || launch->slots > 1)
+    if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->ahead > 0 || launch->slots > 1)
         return 1;
     const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - round_trip_cycles(launch)),
                                       timing->stash_cycles + timing->multiply_cycles);

@@ -25,6 +25,7 @@ typedef struct {
     GpuBlock block;
     Grid grid;
     GpuPipeline pipeline;
+    int64_t ahead; /* K steps by which loads run ahead */
     int blocks_per_sm;
     int64_t rows, columns; /* of tiles, padded to whole clusters */
     int64_t tiles;         /* K slices and batch entries included */
@@ -49,6 +50,8 @@ double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timin
 double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing);
 /* Likewise for its stores to L2. */
 double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing);
+/* The core's time that a K step uses up, with the idling that its blocks' waits leave. */
+double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *timing);
 /* The machine key of the rate at which L2 takes this launch's stores. */
 int gpu_launch_write_key(const GpuLaunch *launch);
 
@@ -58,10 +61,9 @@ GpuTraffic gpu_traffic(const GpuLaunch *launch);
 /* The core's `time`, remembered. */
 bool gpu_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing, Error *error);
 
-/* The size of an element of C as a block stores it. */
-int gpu_store_element_bytes(const GpuBlock *block);
 /* Buffers of A and of B in shared memory. */
 int64_t gpu_buffers(const Machine *machine, const GpuBlock *block);
+int64_t gpu_look_ahead(const Machine *machine, const GpuBlock *block);
 /* Sets warp_m and warp_n, where they are 0, so that the warps cover the tile if they can. */
 void gpu_arrange_warps(GpuBlock *block);
 /* Whether the machine has the block's kernel and instruction for its type. */

@@ -12,7 +12,7 @@ typedef struct {
     Trace *trace;
     GpuBlock block;
     GpuPipeline pipeline;
-    int kernel;
+    int ahead, kernel;
     int shared[2]; /* of A and B */
     int loaded[2]; /* where their copies land: in registers, or the same */
     int sums, old, out;
@@ -37,7 +37,7 @@ static void add_operand_buffers(Lowering *lowering, const Machine *machine, Oper
     lowering->shared[operand] = add_buffer(lowering->trace, is_a ? "a" : "b", "shared", buffer);
     lowering->loaded[operand] = lowering->shared[operand];
     if (lowering->pipeline == GPU_THROUGH_REGISTERS) {
-        buffer.slots = (int)max64(1, block->prefetch);
+        buffer.slots = (int)max64(1, lowering->ahead);
         lowering->loaded[operand] =
             add_buffer(lowering->trace, is_a ? "a_next" : "b_next", "registers", buffer);
     }
@@ -104,17 +104,15 @@ static void multiply(const Lowering *lowering) {
 
 static void step_without_producer(const Lowering *lowering) {
     const bool through_registers = lowering->pipeline == GPU_THROUGH_REGISTERS;
-    const int ahead = (int)(through_registers ? lowering->block.prefetch : lowering->block.stages - 1);
-    const bool has_spare_buffer =
-        through_registers || lowering->trace->buffers[lowering->shared[OPERAND_A]].slots > ahead;
+    const int ahead = lowering->ahead;
     fetch(lowering, 0, ahead > 0 ? ahead - 1 : 0, ahead > 0);
     on_both(lowering, OP_WAIT, 0);
     for (int operand = OPERAND_A; through_registers && operand <= OPERAND_B; operand++)
         run_kernel(lowering, OP_MOVE, lowering->loaded[operand], lowering->shared[operand]);
-    if (ahead > 0 && has_spare_buffer)
+    if (ahead > 0 && through_registers)
         fetch(lowering, ahead, ahead, false);
     multiply(lowering);
-    if (ahead > 0 && !has_spare_buffer)
+    if (ahead > 0 && !through_registers)
         fetch(lowering, ahead, ahead, false);
 }
 
@@ -186,6 +184,7 @@ static void lower_multipliers(const Lowering *lowering) {
 void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace) {
     Lowering lowering = {.trace = trace, .block = gpu_block(job, schedule)};
     lowering.pipeline = gpu_core(job->machine)->pipeline(job->machine, &lowering.block);
+    lowering.ahead = (int)gpu_look_ahead(job->machine, &lowering.block);
     trace_init(trace, job->machine->family->name);
     trace->has_grid = true;
     trace->grid = gpu_grid(job, schedule);

@@ -14,11 +14,14 @@
 
 enum { CHANNELS = 2 * TRACE_MOST_SLOTS + 4 };
 
+/* Beyond this, a core's turns say more about its blocks' waits than about their work. */
+#define MOST_IDLING 1.25
+
 typedef struct {
     const Trace *trace;
     GpuLaunch launch;
     GpuTiming timing;
-    double latency_cycles;
+    double latency_cycles, step_unit_cycles;
     double dram_scale; /* bytes that cores ask for, for each byte of main memory */
     int core_unit;
     int read_route, cached_route, dram_route, store_route;
@@ -185,7 +188,7 @@ static void price(void *context, const Statement *statement, const Tile *tile, C
         cost->cause = CAUSE_STARTUP;
     } else if (statement->op == OP_COMPUTE) {
         const double steps = steps_in(model, tile);
-        use_core(model, timing->multiply_cycles * steps, timing->step_unit_cycles * steps, cost);
+        use_core(model, timing->multiply_cycles * steps, model->step_unit_cycles * steps, cost);
     } else if (statement->op == OP_COPY || statement->op == OP_MOVE) {
         const bool is_c = statement_operand(model->trace, statement) == OPERAND_C;
         if (statement->op == OP_COPY && is_c)
@@ -244,11 +247,12 @@ static void build_platform(Model *model, Platform *platform) {
     platform->sites = model->launch.sites;
     platform->slots = model->launch.slots;
     platform->channels = CHANNELS;
-    platform->startup_cycles = job->machine->value[GPU_STARTUP_CYCLES];
+    platform->startup_cycles = job->machine->value[GPU_STARTUP_CYCLES] + model->timing.cold_cycles;
     platform->model = model;
     platform->price = price;
     platform->grid_trips = grid_trips;
-    model->core_unit = platform_add_unit(platform, "compute");
+    const bool idles = model->step_unit_cycles > MOST_IDLING * model->timing.step_unit_cycles;
+    model->core_unit = platform_add_unit(platform, idles ? "latency" : "compute");
     add_memory(model, platform);
 }
 
@@ -261,6 +265,7 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     if (!gpu_time(job->machine, &block, model.launch.slots, &model.timing, error))
         return false;
     model.latency_cycles = gpu_launch_latency_cycles(&model.launch, &model.timing);
+    model.step_unit_cycles = gpu_launch_step_unit_cycles(&model.launch, &model.timing);
     Model *kept = malloc(sizeof *kept);
     if (!kept)
         return error_out_of_memory(error);

@@ -1,0 +1,103 @@
+/* The instructions of a warp, and a core that runs its resident warps cycle by cycle.
+ *
+ * Each scheduler issues from the oldest of its warps that is ready. A warp issues in order and stalls on a
+ * scoreboard, on a full pipe or at its block's barrier. Vector and matrix pipes belong to a scheduler; one
+ * load-store pipe, with the banks of shared memory, serves the whole core. Memory beyond the core is not
+ * here: a global load only takes its turn in that pipe. */
+#ifndef ISA_WARP_H
+#define ISA_WARP_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+enum {
+    WARP_LANES = 32,
+    WARP_MOST_INSTRUCTIONS = 48,
+    WARP_MOST_RESIDENT = 128,
+    WARP_MOST_SCHEDULERS = 8,
+    WARP_GROUPS = 4, /* of registers, each with one entry in the scoreboard */
+    WARP_NO_GROUP = -1,
+};
+
+typedef enum { WARP_PIPE_NONE, WARP_PIPE_VECTOR, WARP_PIPE_MATRIX, WARP_PIPE_MEMORY } WarpPipe;
+
+/* X(constant, mnemonic, pipe) */
+#define WARP_OPS(X)                                                                                          \
+    X(WARP_ALU, "alu", WARP_PIPE_NONE)                                                                       \
+    X(WARP_FMA, "fma", WARP_PIPE_VECTOR)                                                                     \
+    X(WARP_MMA, "mma", WARP_PIPE_MATRIX)                                                                     \
+    X(WARP_WGMMA, "wgmma", WARP_PIPE_MATRIX)                                                                 \
+    X(WARP_WGMMA_WAIT, "wgmma.wait", WARP_PIPE_NONE)                                                         \
+    X(WARP_LD_SHARED, "ld.shared", WARP_PIPE_MEMORY)                                                         \
+    X(WARP_ST_SHARED, "st.shared", WARP_PIPE_MEMORY)                                                         \
+    X(WARP_LDMATRIX, "ldmatrix", WARP_PIPE_MEMORY)                                                           \
+    X(WARP_LD_GLOBAL, "ld.global", WARP_PIPE_MEMORY)                                                         \
+    X(WARP_ST_GLOBAL, "st.global", WARP_PIPE_MEMORY)                                                         \
+    X(WARP_RED_GLOBAL, "red.global", WARP_PIPE_MEMORY)                                                       \
+    X(WARP_CP_ASYNC, "cp.async", WARP_PIPE_MEMORY)                                                           \
+    X(WARP_BARRIER, "bar.sync", WARP_PIPE_NONE)                                                              \
+    X(WARP_REPEAT, "repeat", WARP_PIPE_NONE)
+
+#define WARP_OP_CONSTANT(constant, ...) constant,
+typedef enum { WARP_OPS(WARP_OP_CONSTANT) WARP_OP_COUNT } WarpOp;
+
+/* A run of `count` like instructions that do not depend on each other. WARP_REPEAT instead runs the `body`
+ * instructions before it `count` times in all, unrolled; such loops do not nest. */
+typedef struct {
+    WarpOp op;
+    int count, body;
+    int reads, writes;     /* groups */
+    double issue_cycles;   /* of the scheduler, for each */
+    double pipe_cycles;    /* of the op's pipe, for each; without a pipe, of the warp alone */
+    double latency_cycles; /* from leaving the pipe to the result; for a barrier, from the last arrival */
+    double queue_cycles;   /* the backlog in its pipe behind which it can still be issued */
+    const char *note;      /* a string constant, for listings */
+} WarpInstruction;
+
+typedef struct {
+    int count;
+    WarpInstruction instructions[WARP_MOST_INSTRUCTIONS];
+} WarpProgram;
+
+/* `blocks` blocks of `warps` warps, dealt to the schedulers in turn. */
+typedef struct {
+    int schedulers, blocks, warps;
+} WarpResidents;
+
+typedef enum {
+    WARP_ISSUING,
+    WARP_STALL_SCOREBOARD,
+    WARP_STALL_MATH_PIPE,
+    WARP_STALL_MEMORY_PIPE,
+    WARP_STALL_BARRIER,
+    WARP_STALL_NOT_SELECTED,
+    WARP_STATE_COUNT
+} WarpState;
+
+typedef struct {
+    double cycles;
+    double share[WARP_STATE_COUNT]; /* of the warps' time */
+} WarpRun;
+
+/* Runs the program once on every warp, until all have ended and the pipes are empty. */
+WarpRun warp_run_once(const WarpProgram *program, WarpResidents residents);
+/* Runs it over and over. `cycles` is the time, after a warm-up, in which the core does one pass for each
+ * block, and is at least the two bounds below. */
+WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents);
+
+/* What a pass of each block takes of the busiest scheduler or pipe, on average over the schedulers. */
+double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents);
+/* What one warp's pass takes if it waits for nothing but its own instructions' issue. */
+double warp_serial_cycles(const WarpProgram *program);
+/* Instructions in one pass. */
+int64_t warp_instruction_count(const WarpProgram *program);
+
+/* Cycles of the banks for one access of `bytes` (4, 8 or 16) a lane at these byte addresses. */
+int warp_bank_passes(const int64_t addresses[WARP_LANES], int bytes, int banks);
+
+WarpPipe warp_pipe(WarpOp op);
+void warp_print_program(const WarpProgram *program, Text *text);
+void warp_print_stalls(const WarpRun *run, Text *text);
+
+#endif

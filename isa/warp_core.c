@@ -1,0 +1,207 @@
+/* Runs warps on their schedulers. Time moves from one issue to the next, and a run of like instructions is
+ * issued in one go, as a scheduler that stays with its warp does. */
+#include "isa/warp.h"
+
+#include <math.h>
+
+/* A short program needs several passes before its mean settles. */
+enum { LEAST_MEASURED_ISSUES = 256 };
+
+typedef struct {
+    int next, trips_done;
+    WarpPipe pipe;       /* of the next instruction */
+    double queue_cycles; /* likewise */
+    double free_at;      /* when its last instruction let go of it */
+    double woken_at;     /* likewise, or when its barrier opened */
+    double ready_at;     /* when its operands are there too; infinite at a barrier and after the end */
+    double written_at[WARP_GROUPS];
+    double batch_ends_at, earlier_batch_ends_at; /* of its wgmmas */
+} Warp;
+
+typedef struct {
+    double now; /* nothing can be issued sooner */
+    double free_at;
+    double pipe_free_at[WARP_PIPE_MEMORY];
+} Scheduler;
+
+typedef struct {
+    const WarpProgram *program;
+    WarpResidents residents;
+    bool loops;
+    int warp_count;
+    double now, memory_free_at, ends_at;
+    double state_cycles[WARP_STATE_COUNT];
+    int arrived[WARP_MOST_RESIDENT];
+    Scheduler schedulers[WARP_MOST_SCHEDULERS];
+    Warp warps[WARP_MOST_RESIDENT];
+} Core;
+
+static double later(double a, double b) {
+    return a > b ? a : b;
+}
+
+static void decode(const Core *core, Warp *warp, double woken_at) {
+    warp->woken_at = woken_at;
+    if (warp->next == core->program->count) {
+        warp->ready_at = INFINITY;
+        return;
+    }
+    const WarpInstruction *instruction = &core->program->instructions[warp->next];
+    warp->pipe = warp_pipe(instruction->op);
+    warp->queue_cycles = instruction->queue_cycles;
+    warp->ready_at = woken_at;
+    if (instruction->reads != WARP_NO_GROUP)
+        warp->ready_at = later(warp->ready_at, warp->written_at[instruction->reads]);
+    if (instruction->op == WARP_WGMMA_WAIT)
+        warp->ready_at = later(warp->ready_at, warp->earlier_batch_ends_at);
+}
+
+static void advance(const Core *core, Warp *warp) {
+    const WarpProgram *program = core->program;
+    if (++warp->next < program->count && program->instructions[warp->next].op == WARP_REPEAT) {
+        const WarpInstruction *loop = &program->instructions[warp->next];
+        warp->trips_done = (warp->trips_done + 1) % loop->count;
+        warp->next += warp->trips_done > 0 ? -loop->body : 1;
+    }
+    if (warp->next == program->count && core->loops)
+        warp->next = 0;
+}
+
+static void start(Core *core, const WarpProgram *program, WarpResidents residents, bool loops) {
+    *core = (Core){program, residents, loops, residents.blocks * residents.warps};
+    for (int i = 0; i < core->warp_count; i++)
+        decode(core, &core->warps[i], 0);
+}
+
+static void arrive(Core *core, int index, double opens_at) {
+    const int block = index / core->residents.warps;
+    core->warps[index].ready_at = INFINITY;
+    if (++core->arrived[block] < core->residents.warps)
+        return;
+    core->arrived[block] = 0;
+    for (int i = block * core->residents.warps; i < (block + 1) * core->residents.warps; i++) {
+        Scheduler *scheduler = &core->schedulers[i % core->residents.schedulers];
+        decode(core, &core->warps[i], opens_at);
+        if (scheduler->now > opens_at)
+            scheduler->now = later(opens_at, scheduler->free_at);
+    }
+}
+
+static double *pipe_free_at(Core *core, Scheduler *scheduler, WarpPipe pipe) {
+    return pipe == WARP_PIPE_MEMORY ? &core->memory_free_at : &scheduler->pipe_free_at[pipe];
+}
+
+static void count_stalls(Core *core, const Warp *warp, double pipe_at) {
+    const double selectable_at = later(warp->ready_at, pipe_at);
+    core->state_cycles[WARP_STALL_BARRIER] += warp->woken_at - warp->free_at;
+    core->state_cycles[WARP_STALL_SCOREBOARD] += warp->ready_at - warp->woken_at;
+    core->state_cycles[warp->pipe == WARP_PIPE_MEMORY ? WARP_STALL_MEMORY_PIPE : WARP_STALL_MATH_PIPE] +=
+        selectable_at - warp->ready_at;
+    core->state_cycles[WARP_STALL_NOT_SELECTED] += core->now - selectable_at;
+}
+
+static void issue(Core *core, Scheduler *scheduler, int index) {
+    Warp *warp = &core->warps[index];
+    const WarpInstruction *instruction = &core->program->instructions[warp->next];
+    double *pipe = pipe_free_at(core, scheduler, warp->pipe);
+    count_stalls(core, warp, *pipe - warp->queue_cycles);
+    const double issued_at = core->now + instruction->count * instruction->issue_cycles;
+    const double done_at =
+        later(issued_at, later(core->now, *pipe) + instruction->count * instruction->pipe_cycles);
+    scheduler->now = scheduler->free_at = issued_at;
+    warp->free_at = done_at;
+    if (warp->pipe != WARP_PIPE_NONE) {
+        *pipe = later(core->now, *pipe) + instruction->count * instruction->pipe_cycles;
+        warp->free_at = later(issued_at, *pipe - instruction->pipe_cycles - instruction->queue_cycles);
+    }
+    const double held_cycles = warp->pipe == WARP_PIPE_NONE ? 0 : warp->free_at - issued_at;
+    core->state_cycles[WARP_ISSUING] += warp->free_at - core->now - held_cycles;
+    core->state_cycles[warp->pipe == WARP_PIPE_MEMORY ? WARP_STALL_MEMORY_PIPE : WARP_STALL_MATH_PIPE] +=
+        held_cycles;
+    const double result_at = done_at + instruction->latency_cycles;
+    core->ends_at = later(core->ends_at, result_at);
+    if (instruction->writes != WARP_NO_GROUP)
+        warp->written_at[instruction->writes] = result_at;
+    if (instruction->op == WARP_WGMMA)
+        warp->batch_ends_at = result_at;
+    if (instruction->op == WARP_WGMMA_WAIT)
+        warp->earlier_batch_ends_at = warp->batch_ends_at;
+    advance(core, warp);
+    if (instruction->op == WARP_BARRIER)
+        arrive(core, index, result_at);
+    else
+        decode(core, warp, warp->free_at);
+}
+
+/* Issues for the scheduler's oldest ready warp, or else moves its clock on to when one will be. */
+static bool try_to_issue(Core *core, int which) {
+    Scheduler *scheduler = &core->schedulers[which];
+    double soonest = INFINITY;
+    for (int i = which; i < core->warp_count; i += core->residents.schedulers) {
+        const Warp *warp = &core->warps[i];
+        const double at =
+            later(warp->ready_at, *pipe_free_at(core, scheduler, warp->pipe) - warp->queue_cycles);
+        if (at <= core->now) {
+            issue(core, scheduler, i);
+            return true;
+        }
+        soonest = at < soonest ? at : soonest;
+    }
+    scheduler->now = soonest;
+    return false;
+}
+
+static void run(Core *core, int64_t issues) {
+    int first = 0; /* the schedulers take turns at winning ties */
+    while (issues > 0) {
+        int which = first;
+        for (int i = 0; i < core->residents.schedulers; i++)
+            if (core->schedulers[i].now < core->schedulers[which].now)
+                which = i;
+        if (isinf(core->schedulers[which].now))
+            return;
+        core->now = core->schedulers[which].now;
+        if (try_to_issue(core, which)) {
+            issues--;
+            first = which + 1 < core->residents.schedulers ? which + 1 : 0;
+        }
+    }
+}
+
+static WarpRun report(const Core *core, double cycles) {
+    WarpRun result = {cycles};
+    double total = 0;
+    for (int state = 0; state < WARP_STATE_COUNT; state++)
+        total += core->state_cycles[state];
+    for (int state = 0; total > 0 && state < WARP_STATE_COUNT; state++)
+        result.share[state] = core->state_cycles[state] / total;
+    return result;
+}
+
+WarpRun warp_run_once(const WarpProgram *program, WarpResidents residents) {
+    Core core;
+    start(&core, program, residents, false);
+    run(&core, INT64_MAX);
+    return report(&core, core.ends_at);
+}
+
+static int64_t issues_a_pass(const WarpProgram *program) {
+    int64_t issues = 0;
+    for (int i = 0; i < program->count; i++) {
+        const WarpInstruction *instruction = &program->instructions[i];
+        issues += instruction->op == WARP_REPEAT ? (int64_t)(instruction->count - 1) * instruction->body : 1;
+    }
+    return issues;
+}
+
+WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents) {
+    Core core;
+    start(&core, program, residents, true);
+    const int64_t round = issues_a_pass(program) * core.warp_count;
+    const int64_t rounds = 1 + LEAST_MEASURED_ISSUES / round;
+    run(&core, rounds > 1 ? 2 * round : round / 2);
+    const double began_at = core.now;
+    run(&core, rounds * round);
+    const double least = later(warp_busiest_cycles(program, residents), warp_serial_cycles(program));
+    return report(&core, later(least, (core.now - began_at) / (double)rounds));
+}

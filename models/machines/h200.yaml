@@ -1,0 +1,12 @@
+version: 1
+name: h200
+family: sm
+base: h100
+description: "NVIDIA H200 (Hopper, sm_90)"
+validation: "The H100's model with this card's measured memory system; nothing is fitted, and no GEMM on an H200 was checked."
+
+startup_cycles: {value: 3077, origin: measured, source: "an empty kernel under Nsight Compute"}
+l2.bytes: {value: 62914560, origin: spec, source: "the device's attributes"}
+l2.gb_per_s: {value: 8889, origin: measured, source: "reading 8 MiB over and over"}
+dram.latency_ns: {value: 191, origin: measured, source: "a chain of loads: 668 cycles against 290"}
+dram.gb_per_s: {value: 4407, origin: measured, source: "reading 2 GiB"}

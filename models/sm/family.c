@@ -1,0 +1,178 @@
+/* NVIDIA's streaming multiprocessor, from Fermi to Blackwell: what each has, what a compiled kernel takes of
+ * it, and its clock. Everything outside the SM is in models/gpu. Ignored: register spills, hits in L1, and
+ * tensor memory. */
+#include "base/arith.h"
+#include "models/sm/kernel.h"
+#include "models/sm/timing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    TRANSPOSE_PADDING = 4, /* elements on each row of a simt kernel's tile of A */
+    STAGE_BARRIER_BYTES = 16,
+    UNTHROTTLED_BLOCKS = 12, /* so few leave the clock alone */
+};
+
+#define DROOP_EXPONENT 2.4
+
+static double matrix_rate(const Machine *machine, Dtype dtype) {
+    switch (dtype) {
+    case DTYPE_FP64: return machine->value[SM_MATRIX_FP64];
+    case DTYPE_TF32: return machine->value[SM_MATRIX_TF32];
+    case DTYPE_FP16: return machine->value[SM_MATRIX_FP16];
+    case DTYPE_BF16: return machine->value[SM_MATRIX_BF16];
+    case DTYPE_INT8: return machine->value[SM_MATRIX_INT8];
+    default: return 0;
+    }
+}
+
+static bool is_vector_type(Dtype dtype) {
+    return dtype == DTYPE_FP64 || dtype == DTYPE_FP32;
+}
+
+double sm_fmas_per_cycle(const Machine *machine, const GpuBlock *block) {
+    const Dtype dtype = (Dtype)block->dtype;
+    const double *value = machine->value;
+    switch (block->instruction) {
+    case GPU_FMA:
+        if (dtype == DTYPE_FP64)
+            return value[SM_VECTOR_FP64];
+        return is_vector_type(dtype) || matrix_rate(machine, dtype) > 0 ? value[SM_VECTOR_FP32] : 0;
+    case GPU_MMA:
+        return matrix_rate(machine, dtype) *
+               (value[SM_HAS_WGMMA] > 0 && dtype != DTYPE_FP64 ? value[SM_MMA_FRACTION] : 1);
+    case GPU_WGMMA: return dtype == DTYPE_FP64 ? 0 : matrix_rate(machine, dtype) * value[SM_HAS_WGMMA];
+    default: return 0;
+    }
+}
+
+static bool lacks(const Machine *machine, const char *what, Error *why) {
+    return error_set(why, ERROR_REFUSED, "%s has no %s", machine->name, what);
+}
+
+static bool offers(const Machine *machine, const GpuBlock *block, Error *why) {
+    const char *instruction = gpu_schedule_keys[GPU_INSTRUCTION].words[block->instruction];
+    const Dtype dtype = (Dtype)block->dtype;
+    if (machine_whole(machine, GPU_WARP_THREADS) != WARP_LANES)
+        return error_set(why, ERROR_REFUSED, "an SM's warp has %d threads; this machine's has %" PRId64,
+                         WARP_LANES, machine_whole(machine, GPU_WARP_THREADS));
+    if (block->instruction > GPU_WGMMA ||
+        (block->instruction == GPU_WGMMA && machine->value[SM_HAS_WGMMA] == 0))
+        return lacks(machine, instruction, why);
+    if (block->kernel != GPU_SIMT && matrix_rate(machine, dtype) == 0)
+        return error_set(why, ERROR_REFUSED, "%s has no tensor cores for %s", machine->name,
+                         dtype_name(dtype));
+    if (sm_fmas_per_cycle(machine, block) == 0)
+        return error_set(why, ERROR_REFUSED, "%s has no %s for %s", machine->name, instruction,
+                         dtype_name(dtype));
+    if (block->kernel == GPU_SPECIALIZED && machine->value[SM_HAS_TMA] == 0)
+        return lacks(machine, "TMA, which kernel=specialized needs", why);
+    if (block->kernel == GPU_MULTISTAGE && machine->value[SM_HAS_CP_ASYNC] == 0)
+        return lacks(machine, "cp.async, which kernel=multistage needs", why);
+    return true;
+}
+
+static bool is_usual(const Machine *machine, const GpuBlock *block) {
+    GpuBlock with_wgmma = *block;
+    with_wgmma.instruction = GPU_WGMMA;
+    if (block->kernel == GPU_SPECIALIZED && block->instruction == GPU_MMA)
+        return sm_fmas_per_cycle(machine, &with_wgmma) == 0;
+    return block->kernel != GPU_SIMT || is_vector_type((Dtype)block->dtype);
+}
+
+static GpuPipeline pipeline(const Machine *machine, const GpuBlock *block) {
+    (void)machine;
+    static const GpuPipeline pipelines[GPU_KERNEL_COUNT] = {GPU_THROUGH_REGISTERS, GPU_ASYNCHRONOUS,
+                                                            GPU_PRODUCER};
+    return pipelines[block->kernel];
+}
+
+static bool allows(const Machine *machine, const GpuBlock *block, Error *why) {
+    if (gpu_k_groups(machine, block) > 1)
+        return error_set(why, ERROR_REFUSED,
+                         "%" PRId64 " warps cover this tile; this schedule has %" PRId64 " that multiply",
+                         gpu_math_warps(block) / gpu_k_groups(machine, block), gpu_math_warps(block));
+    return true;
+}
+
+static int64_t cluster_blocks(const Machine *machine) {
+    return machine_whole(machine, SM_CLUSTER_BLOCKS);
+}
+
+/* mma has taken its fragments before the next copy starts, so Triton saves a buffer. */
+static int64_t buffers(const GpuBlock *block) {
+    const bool saves_one = block->kernel == GPU_MULTISTAGE && block->instruction == GPU_MMA;
+    return max64(1, block->stages - saves_one);
+}
+
+/* Least-squares lines through the reports of nvcc 13 and Triton 3.6. */
+static int64_t registers(const Machine *machine, const GpuBlock *block) {
+    const double sums = (double)gpu_accumulator_registers(machine, block);
+    const double loads = sm_thread_loads(block);
+    if (block->kernel == GPU_SIMT)
+        return (int64_t)(block->prefetch > 0 ? 28 + 1.28 * sums + 6.5 * loads : 20 + 1.44 * sums + 5 * loads);
+    if (block->kernel == GPU_SPECIALIZED)
+        return (int64_t)(block->instruction == GPU_WGMMA ? 25 + 1.08 * sums : 24 + 1.5 * sums);
+    return (int64_t)(block->instruction == GPU_WGMMA ? 20 + 1.06 * sums + 2.7 * loads
+                                                     : 24 + 1.5 * sums + 3.25 * loads);
+}
+
+static int64_t shared_bytes(const Machine *machine, const GpuBlock *block) {
+    (void)machine;
+    const int64_t step_bytes = gpu_step_bytes(block);
+    if (block->kernel == GPU_SPECIALIZED)
+        return block->stages * (step_bytes + STAGE_BARRIER_BYTES) +
+               block->tile_m * block->tile_n * gpu_store_element_bytes(block);
+    const int64_t padded = block->kernel == GPU_SIMT ? !block->a_transposed + block->b_transposed : 0;
+    return buffers(block) *
+           (step_bytes + padded * TRANSPOSE_PADDING * block->tile_k * dtype_bytes((Dtype)block->dtype));
+}
+
+/* The chip lowers its clock as soon as tensor cores are in use on more than a few SMs, and further with the
+ * power that they draw. */
+static double clock_mhz(const Machine *machine, const GpuBlock *block, int64_t blocks, double use) {
+    const double *value = machine->value;
+    if (block->instruction == GPU_FMA || blocks <= UNTHROTTLED_BLOCKS)
+        return value[MACHINE_CLOCK_MHZ];
+    return value[MACHINE_CLOCK_MHZ] * value[SM_MATRIX_CLOCK_FRACTION] *
+           (1 - value[SM_CLOCK_DROOP_FRACTION] * pow(use, DROOP_EXPONENT));
+}
+
+static const GpuCore sm_core = {
+    .choices =
+        {
+            [GPU_SIMT] = {.tile_sizes = {16, 32, 64, 128, 256},
+                          .tile_depth_bytes = {32, 64, 128},
+                          .thread_sizes = {2, 4, 8},
+                          .stages = {1, 2}},
+            [GPU_MULTISTAGE] = {.tile_sizes = {16, 32, 64, 128, 256},
+                                .tile_depth_bytes = {64, 128, 256},
+                                .warps = {4, 8},
+                                .stages = {2, 3, 4, 5, 6}},
+            [GPU_SPECIALIZED] = {.tile_sizes = {64, 128, 192, 256},
+                                 .tile_depth_bytes = {128},
+                                 .warps = {8, 12},
+                                 .stages = {2, 3, 4, 5, 6, 8}},
+        },
+    .offers = offers,
+    .fmas_per_cycle = sm_fmas_per_cycle,
+    .pipeline = pipeline,
+    .is_usual = is_usual,
+    .allows = allows,
+    .cluster_blocks = cluster_blocks,
+    .buffers = buffers,
+    .look_ahead = sm_look_ahead,
+    .registers = registers,
+    .shared_bytes = shared_bytes,
+    .time = sm_time,
+    .least_time = sm_least_time,
+    .clock_mhz = clock_mhz,
+    .describe = sm_describe,
+};
+
+const Family sm_family = {
+    .name = "sm",
+    .machine_keys = {sm_machine_keys, SM_MACHINE_KEY_COUNT},
+    GPU_FAMILY(&sm_core),
+};

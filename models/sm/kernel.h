@@ -1,0 +1,57 @@
+/* The three kinds of SM kernel, as warp instructions. */
+#ifndef MODELS_SM_KERNEL_H
+#define MODELS_SM_KERNEL_H
+
+#include "isa/warp.h"
+#include "models/gpu/gpu.h"
+#include "models/sm/keys.h"
+
+/* What each warp that multiplies runs. A K step starts with `fetch_count` instructions that load tiles, and
+ * `stash_count` that store them to shared memory. */
+typedef struct {
+    WarpProgram step, epilogue;
+    int fetch_count, stash_count;
+    int64_t setup_instructions;
+} SmKernel;
+
+/* With `conflicts` false, every shared access takes the fewest passes that its width allows: a lower bound
+ * that needs no addresses. */
+void sm_generate_simt(const Machine *machine, const GpuBlock *block, bool conflicts, SmKernel *kernel);
+void sm_generate_tensor(const Machine *machine, const GpuBlock *block, SmKernel *kernel);
+
+/* Of one SM, with the block's instruction and type. */
+double sm_fmas_per_cycle(const Machine *machine, const GpuBlock *block);
+/* Loads of 16 bytes that each thread makes in a K step. */
+int sm_thread_loads(const GpuBlock *block);
+
+/* ---- For the generators ---- */
+
+enum { SM_VECTOR_BYTES = 16, SM_LINE_BYTES = 128, SM_BANKS = 32, SM_WORD_BYTES = 4 };
+
+/* Scoreboard groups: two sets of fragments, and everything else. */
+enum { SM_EVEN_FRAGMENTS, SM_ODD_FRAGMENTS, SM_VALUES };
+
+typedef struct {
+    const Machine *machine;
+    const GpuBlock *block;
+    WarpProgram *program;
+} SmWriter;
+
+/* Each appends a run of instructions that touches no group, for the caller to adjust. Counts are at least 1.
+ */
+WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, double pipe_cycles,
+                          const char *note);
+WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char *note);
+/* `passes` of the banks, for each instruction. */
+WarpInstruction *sm_write_shared(const SmWriter *writer, WarpOp op, int64_t count, double passes,
+                                 const char *note);
+/* Waits for the warp's shared stores first. */
+void sm_write_barrier(const SmWriter *writer, const char *note);
+
+/* `slices` times load and multiply, with each slice's loads issued before the products of the one before. */
+typedef struct {
+    WarpInstruction loads[2], math;
+} SmSlice;
+void sm_write_slices(const SmWriter *writer, const SmSlice *slice, int64_t slices);
+
+#endif

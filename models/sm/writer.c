@@ -1,0 +1,80 @@
+/* Appends instructions to a warp's program, with the machine's timing filled in. */
+#include "base/arith.h"
+#include "models/sm/kernel.h"
+
+/* The queue in front of the load-store pipe holds about eight wide accesses. */
+enum { MEMORY_QUEUE_CYCLES = 32 };
+
+int sm_thread_loads(const GpuBlock *block) {
+    return (int)ceil_div(gpu_step_bytes(block), gpu_math_warps(block) * WARP_LANES * SM_VECTOR_BYTES);
+}
+
+WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, double pipe_cycles,
+                          const char *note) {
+    WarpInstruction *instruction = &writer->program->instructions[writer->program->count++];
+    *instruction = (WarpInstruction){
+        .op = op,
+        .count = (int)max64(1, count),
+        .reads = WARP_NO_GROUP,
+        .writes = WARP_NO_GROUP,
+        .issue_cycles = writer->machine->value[SM_ISSUE_CYCLES],
+        .pipe_cycles = pipe_cycles,
+        .queue_cycles = warp_pipe(op) == WARP_PIPE_MEMORY ? MEMORY_QUEUE_CYCLES : 0,
+        .note = note,
+    };
+    return instruction;
+}
+
+WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char *note) {
+    return sm_write(writer, WARP_ALU, count, writer->machine->value[SM_ALU_CYCLES], note);
+}
+
+WarpInstruction *sm_write_shared(const SmWriter *writer, WarpOp op, int64_t count, double passes,
+                                 const char *note) {
+    const double *value = writer->machine->value;
+    WarpInstruction *instruction = sm_write(
+        writer, op, count, passes * SM_BANKS * SM_WORD_BYTES / value[SM_SHARED_BYTES_PER_CYCLE], note);
+    if (op != WARP_ST_SHARED)
+        instruction->latency_cycles = value[SM_SHARED_LATENCY_CYCLES];
+    instruction->writes = SM_VALUES;
+    return instruction;
+}
+
+void sm_write_barrier(const SmWriter *writer, const char *note) {
+    WarpInstruction *barrier = sm_write(writer, WARP_BARRIER, 1, 0, note);
+    barrier->reads = SM_VALUES;
+    barrier->latency_cycles = writer->machine->value[SM_BARRIER_CYCLES];
+}
+
+static void write_loads(WarpProgram *program, const SmSlice *slice, int group) {
+    for (int i = 0; i < COUNT_OF(slice->loads); i++) {
+        program->instructions[program->count] = slice->loads[i];
+        program->instructions[program->count++].writes = group;
+    }
+}
+
+static void write_math(WarpProgram *program, const SmSlice *slice, int group) {
+    program->instructions[program->count] = slice->math;
+    program->instructions[program->count++].reads = group;
+}
+
+void sm_write_slices(const SmWriter *writer, const SmSlice *slice, int64_t slices) {
+    WarpProgram *program = writer->program;
+    const int64_t pairs = (slices - 1) / 2;
+    write_loads(program, slice, SM_EVEN_FRAGMENTS);
+    if (pairs > 0) {
+        const int first = program->count;
+        write_loads(program, slice, SM_ODD_FRAGMENTS);
+        write_math(program, slice, SM_EVEN_FRAGMENTS);
+        write_loads(program, slice, SM_EVEN_FRAGMENTS);
+        write_math(program, slice, SM_ODD_FRAGMENTS);
+        const int body = program->count - first;
+        if (pairs > 1)
+            sm_write(writer, WARP_REPEAT, pairs, 0, "")->body = body;
+    }
+    if (slices % 2 == 0)
+        write_loads(program, slice, SM_ODD_FRAGMENTS);
+    write_math(program, slice, SM_EVEN_FRAGMENTS);
+    if (slices % 2 == 0)
+        write_math(program, slice, SM_ODD_FRAGMENTS);
+}
