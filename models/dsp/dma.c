@@ -37,8 +37,9 @@ double dma_ddr_bytes_per_cycle(const Machine *machine) {
     return 1000 * machine->value[MACHINE_DRAM_GB_PER_S] / machine->value[MACHINE_CLOCK_MHZ];
 }
 
-double dma_ddr_load_bytes(const Machine *machine, DmaShape shape) {
-    return shape.bytes + shape.rows * machine->value[DSP_DRAM_ROW_NS] * machine->value[MACHINE_DRAM_GB_PER_S];
+double dma_ddr_load_bytes(const Machine *machine, DmaShape shape, bool is_write) {
+    const double row_ns = machine->value[is_write ? DSP_DRAM_WRITE_ROW_NS : DSP_DRAM_READ_ROW_NS];
+    return shape.bytes + shape.rows * row_ns * machine->value[MACHINE_DRAM_GB_PER_S];
 }
 
 /* On the way to DDR, the engine steps through rows faster than DDR takes them. */

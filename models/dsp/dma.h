@@ -21,7 +21,7 @@ DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t 
 
 double dma_ddr_bytes_per_cycle(const Machine *machine);
 /* The bytes that DDR could have moved in the time that the transfer takes from it. */
-double dma_ddr_load_bytes(const Machine *machine, DmaShape shape);
+double dma_ddr_load_bytes(const Machine *machine, DmaShape shape, bool is_write);
 double dma_latency_cycles(const Machine *machine, DmaHop hop, DmaShape shape);
 
 #endif

@@ -35,6 +35,7 @@ typedef struct {
     double count;          /* the first core's transfers */
     double link_cycles;    /* of all cores' together, on DDR or GSM */
     double latency_cycles; /* of one */
+    double port_cycles;    /* of the first core's, on its port to DDR */
     bool is_ddr;
 } Traffic;
 
@@ -50,6 +51,13 @@ static void add_tiles(Tiles *tiles, int64_t length, double count) {
     }
     tiles->counts[kind] += count;
     tiles->own += count;
+}
+
+static double total_length(const Tiles *tiles) {
+    double total = 0;
+    for (int i = 0; i < tiles->kind_count; i++)
+        total += tiles->counts[i] * (double)tiles->lengths[i];
+    return total;
 }
 
 static void cut_tiles(const Tiles *outer, const NestLoop *loop, int64_t extent, Tiles *inner) {
@@ -111,19 +119,21 @@ static double fetches(const Census *census, Operand operand, int depth, bool is_
     return reusers->all;
 }
 
-static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop) {
+static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, bool is_write) {
     const Machine *machine = census->job->machine;
     const bool is_stage = hop == DMA_DDR_TO_GSM;
     const int64_t mode = operand == OPERAND_C ? DMA_P2P : census->schedule->value[DSP_KEY_A_DMA + operand];
     const int depth = is_stage ? census->nest.stage_depth[operand] : census->nest.depth[operand];
     const Dim dims[] = {operand_row_dim(operand), operand_column_dim(operand)};
     int64_t lengths[2];
+    double fill = 1; /* the first core's mean tile, as a share of the usual one */
     double transfers = census->at[depth][DIM_BATCH]->own *
                        fetches(census, operand, depth, is_stage || mode == DMA_BROADCAST);
     for (int i = 0; i < 2; i++) {
         const Tiles *tiles = moved_tiles(census, depth, dims[i], is_stage);
         const int64_t ways = mode == DMA_SEGMENT && !is_stage ? dsp_core_ways(census->schedule, dims[i]) : 1;
         lengths[i] = min64(tiles->lengths[0] * ways, census->nest.extent[dims[i]]);
+        fill *= total_length(tiles) / (tiles->own * (double)tiles->lengths[0]);
         transfers *= (double)census->nest.extent[dims[i]] / (double)lengths[i] *
                      (census->at[depth][dims[i]]->own / tiles->own);
     }
@@ -137,7 +147,7 @@ static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop) {
     const double gsm_rate =
         fmin(machine->value[DSP_GSM_BYTES_PER_CYCLE], ports * machine->value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
     traffic.link_cycles =
-        transfers * (traffic.is_ddr ? dma_ddr_load_bytes(machine, shape) / dma_ddr_bytes_per_cycle(machine)
+        transfers * (traffic.is_ddr ? dma_ddr_load_bytes(machine, shape, is_write) / dma_ddr_bytes_per_cycle(machine)
                                     : shape.bytes / gsm_rate);
     return traffic;
 }
@@ -167,9 +177,7 @@ static double compute_cycles(const Census *census, bool is_exact) {
     const Tiles *columns = at[dsp_column_dim(census->schedule)];
     Tiles depths = *at[DIM_K];
     if (!is_exact && depths.kind_count > 1) {
-        double total = 0;
-        for (int k = 0; k < depths.kind_count; k++)
-            total += depths.counts[k] * (double)depths.lengths[k];
+        const double total = total_length(&depths);
         const int64_t mean = llround(total / depths.own);
         depths = (Tiles){1, {mean}, {total / (double)mean}};
     }
@@ -187,24 +195,25 @@ static double compute_cycles(const Census *census, bool is_exact) {
     return cycles * at[DIM_BATCH]->own;
 }
 
-/* Cycles of the first core, of DDR and of GSM. `exposed` ones are the core's, spent waiting. */
+/* Cycles of the first core, DDR, GSM and the core's port. During `exposed` ones the core waits. */
 typedef struct {
-    double core, ddr, gsm;
-    double exposed, exposed_ddr;
+    double core, ddr, gsm, port;
+    double exposed, exposed_ddr, exposed_gsm, exposed_port;
     double slowest_stream; /* a stream's transfers follow one another, latency and all */
 } Demand;
 
 /* `starts` is how often the stream begins with nothing requested ahead. */
 static void add_stream(const Census *census, Traffic traffic, int64_t ahead, double starts, Demand *demand) {
-    const double unhidden = ahead > 0 ? fmin(starts, traffic.count) : traffic.count;
-    const double link_cycles = unhidden * traffic.link_cycles / traffic.count;
+    const double unhidden = ahead > 0 ? fmin(starts / traffic.count, 1) : 1;
+    const double moving = fmax(traffic.link_cycles, traffic.port_cycles);
+    const double latency = traffic.count * traffic.latency_cycles;
     *(traffic.is_ddr ? &demand->ddr : &demand->gsm) += traffic.link_cycles;
+    *(traffic.is_ddr ? &demand->exposed_ddr : &demand->exposed_gsm) += unhidden * traffic.link_cycles;
+    demand->port += traffic.port_cycles;
+    demand->exposed_port += unhidden * traffic.port_cycles;
     demand->core += traffic.count * census->job->machine->value[DSP_DMA_ISSUE_CYCLES];
-    demand->exposed += unhidden * traffic.latency_cycles + link_cycles;
-    demand->exposed_ddr += traffic.is_ddr ? link_cycles : 0;
-    demand->slowest_stream =
-        fmax(demand->slowest_stream,
-             traffic.count * traffic.latency_cycles / (double)(ahead + 1) + traffic.link_cycles);
+    demand->exposed += unhidden * (latency + moving);
+    demand->slowest_stream = fmax(demand->slowest_stream, (1 - unhidden) * (latency / (double)(ahead + 1) + moving));
 }
 
 static double pass_cycles(const Census *census, PassKind kind, Operand operand) {
@@ -220,13 +229,13 @@ static void add_input(const Census *census, Operand operand, Demand *demand) {
     const int stage_depth = census->nest.stage_depth[operand];
     const double barrier_cycles =
         value[DSP_KEY_CORES] > 1 ? census->job->machine->value[DSP_BARRIER_CYCLES] : 0;
-    const Traffic traffic = traffic_of(census, operand, stage_depth < 0 ? DMA_DDR_TO_CORE : DMA_GSM_TO_CORE);
+    const Traffic traffic = traffic_of(census, operand, stage_depth < 0 ? DMA_DDR_TO_CORE : DMA_GSM_TO_CORE, false);
     add_stream(census, traffic, value[DSP_KEY_A_BUFFERS + operand] - 1,
                stage_depth < 0 ? 1 : visits(census, stage_depth), demand);
     if (value[DSP_KEY_A_DMA + operand] != DMA_P2P)
         demand->core += traffic.count * barrier_cycles;
     if (stage_depth >= 0) {
-        const Traffic staging = traffic_of(census, operand, DMA_DDR_TO_GSM);
+        const Traffic staging = traffic_of(census, operand, DMA_DDR_TO_GSM, false);
         add_stream(census, staging, value[DSP_KEY_GSM_BUFFERS] - 1, 1, demand);
         demand->core += staging.count * barrier_cycles;
         demand->gsm += staging.link_cycles * dma_ddr_bytes_per_cycle(census->job->machine) /
@@ -237,20 +246,20 @@ static void add_input(const Census *census, Operand operand, Demand *demand) {
 static void add_output(const Census *census, Demand *demand) {
     const int64_t slots = census->schedule->value[DSP_KEY_C_BUFFERS];
     const bool splits_k = census->schedule->value[DSP_KEY_CORES_K] > 1;
-    const Traffic stores = traffic_of(census, OPERAND_C, DMA_DDR_TO_CORE);
+    const Traffic stores = traffic_of(census, OPERAND_C, DMA_DDR_TO_CORE, true);
     const double passes = census->at[census->nest.pass_depth][DIM_K]->own;
     const double starts = visits(census, census->nest.pass_depth);
     const double read_share = census->job->problem->beta ? 1 : 1 - 1 / passes;
-    Traffic loads = stores;
+    Traffic loads = traffic_of(census, OPERAND_C, DMA_DDR_TO_CORE, false);
     loads.count *= read_share;
     loads.link_cycles *= read_share;
+    loads.port_cycles *= read_share;
     if (read_share > 0)
         add_stream(census, loads, splits_k ? 0 : min64(slots - 1, 1), starts * read_share, demand);
     add_stream(census, stores, splits_k ? 0 : max64(slots - 1 - (read_share > 0), 0), starts, demand);
 }
 
-static void count_demand(const Census *census, bool is_exact, Demand *demand) {
-    *demand = (Demand){.core = compute_cycles(census, is_exact)};
+static void add_copies(const Census *census, Demand *demand) {
     add_input(census, OPERAND_A, demand);
     add_input(census, OPERAND_B, demand);
     add_output(census, demand);
@@ -260,15 +269,21 @@ static double to_us(const Job *job, double cycles) {
     return cycles / job->machine->value[MACHINE_CLOCK_MHZ];
 }
 
+/* Where the edges are still open, an even split is the least work for a core, and none the least traffic. */
 double dsp_bound_us(const Job *job, const Schedule *schedule) {
     Census census;
-    Demand demand;
     take_census(job, schedule, &census);
-    count_demand(&census, true, &demand);
-    /* Nothing is computed before the first tile has come, and the last must still leave. */
-    const double ends = 2 * dma_latency_cycles(job->machine, DMA_DDR_TO_CORE, (DmaShape){0, 0});
-    const double core = demand.core + fmax(0, ends - 2 * job->machine->value[DSP_DMA_ISSUE_CYCLES]) / 2;
-    return FOLDING_MARGIN * to_us(job, fmax(core, demand.ddr));
+    Demand even = {.core = compute_cycles(&census, true)};
+    add_copies(&census, &even);
+    Schedule unsplit = *schedule;
+    for (Dim dim = DIM_M; dim < DIM_COUNT; dim++)
+        unsplit.value[dsp_edge_key(dim)] = max64(schedule->value[dsp_edge_key(dim)], 0);
+    take_census(job, &unsplit, &census);
+    Demand fewest = {0};
+    add_copies(&census, &fewest);
+    /* Nothing moves before the first latency has passed. */
+    const double latency = dma_latency_cycles(job->machine, DMA_DDR_TO_CORE, (DmaShape){0, 0});
+    return FOLDING_MARGIN * to_us(job, latency + fmax(even.core, fewest.ddr));
 }
 
 static double on_chip_cycles(const Census *census) {
@@ -297,16 +312,17 @@ static double on_chip_cycles(const Census *census) {
 
 double dsp_estimate_us(const Job *job, const Schedule *schedule) {
     Census census;
-    Demand demand;
     take_census(job, schedule, &census);
-    count_demand(&census, false, &demand);
+    Demand demand = {.core = compute_cycles(&census, false)};
+    add_copies(&census, &demand);
     const double working[] = {demand.core + on_chip_cycles(&census), demand.ddr - demand.exposed_ddr,
-                              demand.gsm - (demand.exposed - demand.exposed_ddr),
-                              demand.slowest_stream - demand.exposed};
-    const double longest = fmax(fmax(working[0], working[1]), fmax(working[2], working[3]));
+                              demand.gsm - demand.exposed_gsm, demand.port - demand.exposed_port};
+    double longest = demand.slowest_stream;
+    for (int i = 0; i < COUNT_OF(working); i++)
+        longest = fmax(longest, working[i]);
     /* Overlap is never perfect when two things are nearly as slow. */
     double rivalry = 0;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < COUNT_OF(working); i++) {
         const double share = fmax(working[i], 0) / longest;
         rivalry += share * share * share * share;
     }

@@ -27,7 +27,7 @@ typedef struct {
     const Trace *trace;
     Memory memories[TRACE_MOST_BUFFERS];
     KernelUse kernels[TRACE_MOST_KERNELS];
-    int ddr_route, stage_route, port_route, broadcast_route;
+    int ddr_route, ddr_broadcast_route, segment_route, stage_route, port_route, broadcast_route;
     int issue_cause, ddr_cause, gsm_cause;
 } Model;
 
@@ -52,6 +52,15 @@ static DmaHop hop_of(const Model *model, const Statement *copy) {
     return model->memories[buffer] == MEMORY_GSM ? DMA_DDR_TO_GSM : DMA_DDR_TO_CORE;
 }
 
+/* A segment's parts go to different cores, so no one core's port limits it. */
+static int ddr_route(const Model *model, DmaHop hop, CopyMode mode) {
+    if (hop == DMA_DDR_TO_GSM)
+        return model->stage_route;
+    if (mode == COPY_BROADCAST)
+        return model->ddr_broadcast_route;
+    return mode == COPY_SEGMENT ? model->segment_route : model->ddr_route;
+}
+
 static void price_copy(const Model *model, const Statement *copy, const Tile *tile, Cost *cost) {
     const Machine *machine = model->job.machine;
     const Operand operand = statement_operand(model->trace, copy);
@@ -70,8 +79,8 @@ static void price_copy(const Model *model, const Statement *copy, const Tile *ti
                      shape.bytes);
     } else {
         cost->wait_cause = model->ddr_cause;
-        cost_add_leg(cost, hop == DMA_DDR_TO_GSM ? model->stage_route : model->ddr_route,
-                     dma_ddr_load_bytes(machine, shape));
+        cost_add_leg(cost, ddr_route(model, hop, copy->mode),
+                     dma_ddr_load_bytes(machine, shape, copy->to == TRACE_MEMORY));
         *(copy->to == TRACE_MEMORY ? &cost->dram_write_bytes : &cost->dram_read_bytes) = shape.bytes;
     }
 }
@@ -208,13 +217,18 @@ static bool check_trace(Model *model, Error *error) {
 static void build_platform(Model *model, Platform *platform) {
     const Machine *machine = model->job.machine;
     const double port_rate = machine->value[DSP_GSM_PORT_BYTES_PER_CYCLE];
+    const double ddr_port_rate = machine->value[DSP_DRAM_PORT_BYTES_PER_CYCLE];
     platform_init(platform);
     const int ddr = platform_add_link(platform, "dram", dma_ddr_bytes_per_cycle(machine), 0);
     const int gsm = platform_add_link(platform, "gsm", machine->value[DSP_GSM_BYTES_PER_CYCLE], 0);
     const int port =
         platform_add_link(platform, "gsm_port", port_rate, (int)machine_whole(machine, DSP_GSM_PORT_CORES));
-    const int broadcast = platform_add_link(platform, "broadcast", port_rate, 0);
-    model->ddr_route = platform_add_route(platform, (Route){1, {ddr}});
+    const int broadcast = platform_add_link(platform, "gsm_broadcast", port_rate, 0);
+    const int ddr_port = platform_add_link(platform, "dram_port", ddr_port_rate, 1);
+    const int ddr_broadcast = platform_add_link(platform, "dram_broadcast", ddr_port_rate, 0);
+    model->ddr_route = platform_add_route(platform, (Route){2, {ddr, ddr_port}});
+    model->ddr_broadcast_route = platform_add_route(platform, (Route){2, {ddr, ddr_broadcast}});
+    model->segment_route = platform_add_route(platform, (Route){1, {ddr}});
     model->stage_route = platform_add_route(platform, (Route){2, {ddr, gsm}});
     model->port_route = platform_add_route(platform, (Route){2, {gsm, port}});
     model->broadcast_route = platform_add_route(platform, (Route){2, {gsm, broadcast}});
@@ -233,6 +247,18 @@ double dsp_core_gflops(const Job *job) {
     return 2 * value[DSP_VECTOR_FMA_SLOTS] * (double)dsp_lanes(job) * value[MACHINE_CLOCK_MHZ] / 1000;
 }
 
+#define OWN_DDR "Each cluster is taken to have its operands in its own DDR already."
+#define UNTIMED_MODES "No measurement backs the timing of broadcast and segment DMA."
+
+static const char *caveat(const Trace *trace) {
+    bool has_modes = false;
+    for (int i = 0; i < trace->statement_count; i++)
+        has_modes |= trace->statements[i].mode == COPY_BROADCAST || trace->statements[i].mode == COPY_SEGMENT;
+    if (trace->teams > 1)
+        return has_modes ? OWN_DDR " " UNTIMED_MODES : OWN_DDR;
+    return has_modes ? UNTIMED_MODES : NULL;
+}
+
 bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error) {
     Model *model = malloc(sizeof *model);
     if (!model)
@@ -244,9 +270,7 @@ bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     }
     *priced = (Priced){.clock_mhz = job->machine->value[MACHINE_CLOCK_MHZ],
                        .peak_gflops = dsp_core_gflops(job) * trace->teams * trace->members,
-                       .caveat = trace->teams > 1
-                                     ? "Each cluster is taken to have its operands in its own DDR already."
-                                     : NULL};
+                       .caveat = caveat(trace)};
     build_platform(model, &priced->platform);
     return true;
 }

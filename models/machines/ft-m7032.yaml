@@ -16,19 +16,21 @@ am.bytes: {value: 786432, origin: spec, source: Yu}
 sm.bytes: {value: 65536, origin: spec, source: Yu}
 gsm.bytes: {value: 6291456, origin: spec, source: Yu}
 
-dram.gb_per_s: {value: 41, origin: fitted, source: "Yu's GEMM timings"}
-dram.row_ns: {value: 3.4, origin: fitted, source: "Yu's GEMM timings"}
+dram.gb_per_s: {value: 42.6, origin: fitted, source: "Yu's GEMM timings"}
+dram.read_row_ns: {value: 1.279, origin: fitted, source: "Yu's GEMM timings"}
+dram.write_row_ns: {value: 10.63, origin: fitted, source: "Yu's GEMM timings"}
 dram.latency_ns: {value: 300, origin: assumed, source: "a blocking 128-byte read takes at most 650 ns on MT-3000"}
-gsm.bytes_per_cycle: {value: 67, origin: fitted, source: "Yu's GEMM timings"}
-gsm.port_bytes_per_cycle: {value: 38, origin: fitted, source: "three of Yu's GEMM timings"}
+dram.port_bytes_per_cycle: {value: 7.645, origin: fitted, source: "Yu's GEMM timings"}
+gsm.bytes_per_cycle: {value: 66.89, origin: fitted, source: "Yu's GEMM timings"}
+gsm.port_bytes_per_cycle: {value: 37.99, origin: fitted, source: "three of Yu's GEMM timings"}
 gsm.port_cores: {value: 4, origin: assumed, source: "the grouping that explains Yu's timings on 2, 4 and 8 cores"}
 gsm.latency_cycles: {value: 100, origin: assumed, source: not published}
 
 dma.channels: {value: 16, origin: spec, source: the hthreads headers}
-dma.issue_cycles: {value: 68, origin: fitted, source: "Yu's GEMM timings"}
+dma.issue_cycles: {value: 63.9, origin: fitted, source: "Yu's GEMM timings"}
 dma.row_cycles: {value: 1, origin: assumed, source: not published}
 barrier_cycles: {value: 100, origin: assumed, source: not published}
-call_cycles: {value: 17, origin: fitted, source: "Yu's GEMM timings"}
+call_cycles: {value: 16.96, origin: fitted, source: "Yu's GEMM timings"}
 
 vector.bytes: {value: 128, origin: spec, source: Yu}
 vector.registers: {value: 64, origin: spec, source: Yu}
