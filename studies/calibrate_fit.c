@@ -20,6 +20,9 @@
 #define LEAST_GAIN 0.004 /* of the loss, in a round */
 #define FIRST_RADIUS 0.4
 #define MOST_RADIUS 1.5
+#define PROBE_EFFECT 0.01 /* on a residual */
+#define NARROWEST_PROBE 0.03
+#define FIRST_PROBE 0.1
 #define WIDEST_PROBE 1.0
 
 enum { STEPS_A_ROUND = 8, MISSES_A_ROUND = 3, IDLE_ROUNDS = 2 };
@@ -111,14 +114,25 @@ static bool probe(Solver *solver, int i, double step, bool *felt, Error *error) 
     return true;
 }
 
+/* Wide enough for the unknown's effect to stand out of the roughness, going by its last slopes. */
+static double probe_width(const Solver *solver, int i) {
+    const double *slopes = slopes_of(solver, i);
+    double sum = 0, count = 0;
+    for (int64_t row = 0; row < solver->fit->residual_count; row++) {
+        sum += fabs(slopes[row]);
+        count += slopes[row] != 0;
+    }
+    return sum > 0 ? fmin(fmax(PROBE_EFFECT * count / sum, NARROWEST_PROBE), WIDEST_PROBE / 2) : FIRST_PROBE;
+}
+
 /* An unknown that is not felt may sit at a bound, or on a plateau: try the other way, then further off. */
-static bool take_slopes(Solver *solver, double step, Error *error) {
-    const double steps[] = {step, -copysign(0.2, step), copysign(WIDEST_PROBE, step),
-                            -copysign(WIDEST_PROBE, step)};
+static bool take_slopes(Solver *solver, double sign, Error *error) {
     for (int i = 0; i < solver->fit->unknown_count; i++) {
+        const double width = probe_width(solver, i);
+        const double steps[] = {width, -fmax(width, 2 * FIRST_PROBE), WIDEST_PROBE, -WIDEST_PROBE};
         bool felt = false;
         for (size_t attempt = 0; attempt < sizeof steps / sizeof *steps && !felt; attempt++)
-            if (!probe(solver, i, steps[attempt], &felt, error))
+            if (!probe(solver, i, sign * steps[attempt], &felt, error))
                 return false;
     }
     return true;
@@ -207,6 +221,15 @@ static void correct_slopes(Solver *solver, const double *steps) {
     }
 }
 
+static bool keep_if_better(Solver *solver) {
+    if (!(solver->trial.loss < solver->best.loss))
+        return false;
+    const Point beaten = solver->best;
+    solver->best = solver->trial;
+    solver->trial = beaten;
+    return true;
+}
+
 static bool take_steps(Solver *solver, Error *error) {
     const Fit *fit = solver->fit;
     for (int taken = 0, misses = 0; taken < STEPS_A_ROUND && misses < MISSES_A_ROUND; taken++) {
@@ -228,12 +251,26 @@ static bool take_steps(Solver *solver, Error *error) {
             solver->radius = fmin(fmax(solver->radius, 2 * longest), MOST_RADIUS);
         else if (gained < 0.2 * promised)
             solver->radius = longest / 2.5;
-        if (gained > 0) {
-            const Point beaten = solver->best;
-            solver->best = solver->trial;
-            solver->trial = beaten;
-        } else {
-            misses++;
+        misses += !keep_if_better(solver);
+    }
+    return true;
+}
+
+/* A step can strand an unknown on a plateau, where no slope leads back. So before the fit ends, each one that
+ * is not determined is tried around its start. */
+static bool look_around(Solver *solver, Error *error) {
+    static const double offsets[] = {0, -0.3, 0.3, -0.7, 0.7};
+    const Fit *fit = solver->fit;
+    for (int i = 0; i < fit->unknown_count; i++) {
+        if (fit->unknowns[i].verdict == FIT_DETERMINED || solver->best.value[i] == solver->start[i])
+            continue;
+        for (size_t j = 0; j < sizeof offsets / sizeof *offsets && fit->evaluations < fit->most_evaluations;
+             j++) {
+            memcpy(solver->trial.value, solver->best.value, sizeof solver->best.value);
+            solver->trial.value[i] = moved(solver, i, step_to(solver, i, solver->start[i]) + offsets[j]);
+            if (!evaluate(solver, &solver->trial, error))
+                return false;
+            keep_if_better(solver);
         }
     }
     return true;
@@ -247,13 +284,14 @@ static bool take_rounds(Solver *solver, Error *error) {
         if (round > 0 && fit->evaluations + fit->unknown_count + STEPS_A_ROUND > fit->most_evaluations)
             break;
         const double loss_before = solver->best.loss;
-        const double step = fmin(fmax(4 * sqrt(LOSS_KNEE * loss_before), 0.02), 0.1);
         solver->radius = fmax(solver->radius, FIRST_RADIUS / 2);
-        if (!take_slopes(solver, round % 2 ? -step : step, error))
+        if (!take_slopes(solver, round % 2 ? -1 : 1, error))
             return false;
         /* Judged now, since Broyden's updates blur the likenesses between unknowns. */
         fit_judge(fit, solver->slopes, solver->best.residuals);
         if (!take_steps(solver, error))
+            return false;
+        if (idle_rounds > 0 && !look_around(solver, error))
             return false;
         idle_rounds = solver->best.loss > (1 - LEAST_GAIN) * loss_before ? idle_rounds + 1 : 0;
         fit->converged = idle_rounds == IDLE_ROUNDS || loss_before <= LOSS_NEGLIGIBLE;

@@ -6,6 +6,7 @@
 
 #define LEAST_OWN_SHARE 0.05 /* of an unknown's effect, that no mix of the others reproduces */
 #define SMALL_OWN_SHARE 0.3
+#define LEAST_SCATTER 0.003 /* the simulation's own roughness, which even a perfect fit does not remove */
 #define MOST_STANDARD_ERROR 0.25 /* of the logarithm */
 
 typedef double Matrix[FIT_MOST_UNKNOWNS][FIT_MOST_UNKNOWNS];
@@ -72,7 +73,7 @@ void fit_judge(Fit *fit, const double *slopes, const double *residuals) {
     }
     invert(cosines, size);
 
-    const double noise = scatter(residuals, count);
+    const double noise = fmax(scatter(residuals, count), LEAST_SCATTER);
     for (int i = 0; i < size; i++) {
         Unknown *unknown = &fit->unknowns[i];
         const double own_share = 1 / sqrt(cosines[i][i]);
