@@ -39,6 +39,8 @@ bool record_is_result_field(const char *name) {
                                          "rank",
                                          "tied",
                                          "total_us",
+                                         "workload_us",
+                                         "pareto",
                                          "simgrid_cycles",
                                          "stopped_early",
                                          "line",
