@@ -1,0 +1,80 @@
+version: 1
+name: a100-pcie
+family: sm
+description: "NVIDIA A100 PCIe, 40 GB (Ampere, sm_80)"
+validation: "Checked only against 120 OpenCL simt kernels at one shape in fp32; its tensor cores are not checked."
+
+clock_mhz: {value: 1410, origin: spec, source: "deviceQuery"}
+cores: {value: 108, origin: spec, source: "deviceQuery"}
+launch_us: {value: 2.5, origin: assumed, source: "a queued launch"}
+startup_cycles: {value: 3000, origin: assumed}
+error_percent: {value: 12, origin: measured, source: "mean error on the timed kernels"}
+clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
+clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
+
+# What an SM holds
+warp.threads: {value: 32, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 64, origin: spec}
+resident.blocks: {value: 32, origin: spec}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.thread: {value: 255, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "cuda_occupancy.h"}
+shared.bytes: {value: 167936, origin: spec}
+shared.unit_bytes: {value: 128, origin: spec, source: "cuda_occupancy.h"}
+shared.reserved_bytes: {value: 1024, origin: spec}
+
+# What it can do
+vector.fp64.fmas_per_cycle: {value: 32, origin: spec}
+vector.fp32.fmas_per_cycle: {value: 64, origin: spec}
+matrix.fp64.fmas_per_cycle: {value: 64, origin: assumed, source: "twice the vector units"}
+matrix.tf32.fmas_per_cycle: {value: 512, origin: assumed, source: "half of bf16"}
+matrix.fp16.fmas_per_cycle: {value: 1024, origin: spec}
+matrix.bf16.fmas_per_cycle: {value: 1024, origin: spec}
+matrix.int8.fmas_per_cycle: {value: 2048, origin: assumed, source: "twice bf16"}
+matrix.mma_fraction: {value: 1, origin: assumed, source: "unused"}
+has.wgmma: {value: 0, origin: spec}
+has.cp_async: {value: 1, origin: spec}
+has.tma: {value: 0, origin: spec}
+cluster.blocks: {value: 1, origin: spec}
+
+# Timing inside an SM
+issue.cycles: {value: 1, origin: spec}
+issue.alu_cycles: {value: 2.5, origin: assumed, source: "as on the H100"}
+issue.fma_slots: {value: 1.2, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 0.5, origin: assumed, source: "as on the H100"}
+matrix.latency_cycles: {value: 25, origin: assumed, source: "as on the H100"}
+matrix.queue_cycles: {value: 0, origin: assumed, source: "unused"}
+shared.bytes_per_cycle: {value: 122, origin: assumed, source: "as on the H100"}
+shared.latency_cycles: {value: 23, origin: assumed}
+l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
+l1.cp_async_cycles: {value: 6, origin: assumed, source: "as on the H100"}
+barrier_cycles: {value: 20, origin: assumed, source: "as on the H100"}
+block.dispatch_cycles: {value: 600, origin: assumed, source: "as on the H100"}
+icache.cold_cycles: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 4.5, origin: assumed, source: "as on the H100"}
+compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+
+# Copies
+cp_async.latency_cycles: {value: 100, origin: assumed, source: "as on the H100"}
+tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
+
+# Memory
+drift: {value: 0.5, origin: assumed, source: "as on the H100"}
+disorder: {value: 0.8, origin: assumed, source: "as on the H100"}
+port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
+port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
+l2.bytes: {value: 41943040, origin: spec, source: "deviceQuery"}
+l2.usable_fraction: {value: 0.6, origin: assumed, source: "as on the H100"}
+l2.sector_bytes: {value: 32, origin: spec}
+l2.gb_per_s: {value: 4000, origin: measured, source: "2500 to 5400: mt4g, RRZE gpu-benches"}
+l2.write_gb_per_s: {value: 1500, origin: assumed}
+l2.atomic_gb_per_s: {value: 1000, origin: assumed}
+l2.merge_fraction: {value: 0.3, origin: assumed, source: "as on the H100"}
+l2.latency_ns: {value: 330, origin: assumed, source: "as on the H100"}
+dram.latency_ns: {value: 193, origin: measured, source: "510 to 640 cycles against 206 to 400"}
+dram.gb_per_s: {value: 1460, origin: measured, source: "1420 to 1500: clpeak, RRZE gpu-benches"}
+dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}

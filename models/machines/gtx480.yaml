@@ -1,0 +1,80 @@
+version: 1
+name: gtx480
+family: sm
+description: "NVIDIA GeForce GTX 480 (Fermi, sm_20)"
+validation: "Checked only against one OpenCL simt kernel at nine sizes in fp32, timed on the host."
+
+clock_mhz: {value: 1401, origin: spec, source: "the shader clock"}
+cores: {value: 15, origin: spec, source: "deviceQuery"}
+launch_us: {value: 5, origin: assumed}
+startup_cycles: {value: 4000, origin: assumed}
+error_percent: {value: 15, origin: assumed}
+clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
+clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
+
+# What an SM holds
+warp.threads: {value: 32, origin: spec}
+schedulers: {value: 2, origin: spec}
+resident.warps: {value: 48, origin: spec}
+resident.blocks: {value: 8, origin: spec}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 32768, origin: spec}
+registers.thread: {value: 63, origin: spec}
+registers.unit: {value: 64, origin: spec, source: "cuda_occupancy.h"}
+shared.bytes: {value: 49152, origin: spec}
+shared.unit_bytes: {value: 128, origin: spec, source: "cuda_occupancy.h"}
+shared.reserved_bytes: {value: 0, origin: spec}
+
+# What it can do
+vector.fp64.fmas_per_cycle: {value: 4, origin: spec}
+vector.fp32.fmas_per_cycle: {value: 32, origin: spec}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: spec}
+matrix.tf32.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp16.fmas_per_cycle: {value: 0, origin: spec}
+matrix.bf16.fmas_per_cycle: {value: 0, origin: spec}
+matrix.int8.fmas_per_cycle: {value: 0, origin: spec}
+matrix.mma_fraction: {value: 1, origin: assumed, source: "unused"}
+has.wgmma: {value: 0, origin: spec}
+has.cp_async: {value: 0, origin: spec}
+has.tma: {value: 0, origin: spec}
+cluster.blocks: {value: 1, origin: spec}
+
+# Timing inside an SM
+issue.cycles: {value: 2, origin: spec, source: "schedulers run at half the shader clock"}
+issue.alu_cycles: {value: 10, origin: assumed, source: "half of a latency of 18 to 22"}
+issue.fma_slots: {value: 1, origin: assumed, source: "no register bank conflicts"}
+issue.load_slots: {value: 0.5, origin: assumed, source: "as on the H100"}
+matrix.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+matrix.queue_cycles: {value: 0, origin: assumed, source: "unused"}
+shared.bytes_per_cycle: {value: 42, origin: measured, source: "for 128-bit loads; 64 for narrower ones"}
+shared.latency_cycles: {value: 52, origin: assumed}
+l1.line_cycles: {value: 2, origin: assumed, source: "64 bytes a clock"}
+l1.cp_async_cycles: {value: 1, origin: assumed, source: "unused"}
+barrier_cycles: {value: 40, origin: assumed}
+block.dispatch_cycles: {value: 600, origin: assumed, source: "as on the H100"}
+icache.cold_cycles: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 4.5, origin: assumed, source: "as on the H100"}
+compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+
+# Copies
+cp_async.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
+
+# Memory
+drift: {value: 0.5, origin: assumed, source: "as on the H100"}
+disorder: {value: 0.8, origin: assumed, source: "as on the H100"}
+port.bytes_per_cycle: {value: 16, origin: assumed}
+port.store_bytes_per_cycle: {value: 16, origin: assumed}
+l2.bytes: {value: 786432, origin: spec, source: "deviceQuery"}
+l2.usable_fraction: {value: 0.9, origin: assumed, source: "one partition"}
+l2.sector_bytes: {value: 128, origin: spec, source: "loads fill lines of L1"}
+l2.gb_per_s: {value: 245, origin: measured, source: "175 bytes a clock"}
+l2.write_gb_per_s: {value: 150, origin: assumed}
+l2.atomic_gb_per_s: {value: 40, origin: assumed}
+l2.merge_fraction: {value: 0, origin: assumed}
+l2.latency_ns: {value: 171, origin: assumed, source: "240 cycles"}
+dram.latency_ns: {value: 257, origin: assumed, source: "400 to 800 cycles in all"}
+dram.gb_per_s: {value: 155, origin: measured, source: "of a peak of 177"}
+dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}

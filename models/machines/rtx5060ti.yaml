@@ -1,0 +1,80 @@
+version: 1
+name: rtx5060ti
+family: sm
+description: "NVIDIA GeForce RTX 5060 Ti (Blackwell, sm_120)"
+validation: "Not validated: no timed kernel of known tiles was at hand, and most timings are the H100's."
+
+clock_mhz: {value: 2780, origin: measured, source: "seen under load; the boost clock is 2572"}
+cores: {value: 36, origin: spec}
+launch_us: {value: 2.5, origin: assumed, source: "a queued launch"}
+startup_cycles: {value: 4000, origin: assumed}
+error_percent: {value: 15, origin: assumed}
+clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
+clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
+
+# What an SM holds
+warp.threads: {value: 32, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 48, origin: spec}
+resident.blocks: {value: 24, origin: spec}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.thread: {value: 255, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "cuda_occupancy.h"}
+shared.bytes: {value: 102400, origin: spec}
+shared.unit_bytes: {value: 128, origin: spec, source: "cuda_occupancy.h"}
+shared.reserved_bytes: {value: 1024, origin: spec}
+
+# What it can do
+vector.fp64.fmas_per_cycle: {value: 2, origin: spec}
+vector.fp32.fmas_per_cycle: {value: 128, origin: spec}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: assumed, source: "left out"}
+matrix.tf32.fmas_per_cycle: {value: 128, origin: spec}
+matrix.fp16.fmas_per_cycle: {value: 256, origin: spec, source: "summing in fp32"}
+matrix.bf16.fmas_per_cycle: {value: 256, origin: spec}
+matrix.int8.fmas_per_cycle: {value: 1024, origin: assumed, source: "twice fp16 summed in fp16"}
+matrix.mma_fraction: {value: 1, origin: assumed, source: "unused"}
+has.wgmma: {value: 0, origin: spec}
+has.cp_async: {value: 1, origin: spec}
+has.tma: {value: 1, origin: spec}
+cluster.blocks: {value: 1, origin: spec}
+
+# Timing inside an SM
+issue.cycles: {value: 1, origin: spec}
+issue.alu_cycles: {value: 2.5, origin: assumed, source: "as on the H100"}
+issue.fma_slots: {value: 1.2, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 0.5, origin: assumed, source: "as on the H100"}
+matrix.latency_cycles: {value: 29, origin: assumed}
+matrix.queue_cycles: {value: 0, origin: assumed, source: "unused"}
+shared.bytes_per_cycle: {value: 122, origin: assumed, source: "as on the H100"}
+shared.latency_cycles: {value: 34, origin: assumed}
+l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
+l1.cp_async_cycles: {value: 6, origin: assumed, source: "as on the H100"}
+barrier_cycles: {value: 20, origin: assumed, source: "as on the H100"}
+block.dispatch_cycles: {value: 600, origin: assumed, source: "as on the H100"}
+icache.cold_cycles: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 4.5, origin: assumed, source: "as on the H100"}
+compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+
+# Copies
+cp_async.latency_cycles: {value: 100, origin: assumed, source: "as on the H100"}
+tma.latency_cycles: {value: 350, origin: assumed, source: "as on the H100"}
+cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
+
+# Memory
+drift: {value: 0.5, origin: assumed, source: "as on the H100"}
+disorder: {value: 0.8, origin: assumed, source: "as on the H100"}
+port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
+port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
+l2.bytes: {value: 33554432, origin: spec}
+l2.usable_fraction: {value: 0.9, origin: assumed, source: "one partition"}
+l2.sector_bytes: {value: 32, origin: spec}
+l2.gb_per_s: {value: 1500, origin: assumed, source: "no measurement found"}
+l2.write_gb_per_s: {value: 700, origin: assumed}
+l2.atomic_gb_per_s: {value: 500, origin: assumed}
+l2.merge_fraction: {value: 0.3, origin: assumed, source: "as on the H100"}
+l2.latency_ns: {value: 330, origin: assumed, source: "as on the H100"}
+dram.latency_ns: {value: 202, origin: assumed, source: "as on the H100"}
+dram.gb_per_s: {value: 423, origin: measured, source: "clpeak"}
+dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}
