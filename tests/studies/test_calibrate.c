@@ -74,6 +74,7 @@ TEST(planted_values_come_back_on_every_family) {
         double gb_per_s, clock_mhz;
     } cases[] = {
         {"mt3000", "dram.gb_per_s=12,clock_mhz=1500", 12, 1500},
+        {"h100", "dram.gb_per_s=900,clock_mhz=1500", 900, 1500},
         {"mi100", "dram.gb_per_s=300,clock_mhz=1250", 300, 1250},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
