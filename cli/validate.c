@@ -80,7 +80,7 @@ static bool compare_case(void *context, int64_t index, const Outcome *simulated,
                                   in_cycles ? "measured (cycles)" : "measured (ns)",
                                   in_cycles ? "predicted (cycles)" : "predicted (ns)");
         pictures_add_comparison(validation->cli->pictures,
-                                residual.group == NO_GROUP ? "cases" : validation->groups[residual.group],
+                                residual.group == NO_GROUP ? "" : validation->groups[residual.group],
                                 measured.value, predicted);
     }
     json_t *row = case_record(validation->cli, &outcome);
