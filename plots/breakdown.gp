@@ -1,6 +1,6 @@
 # Time by cause: a bar for each cause of one case, or a stacked bar for each of many.
 eval margins(label_width + 24, stacked ? key_width + 70 : 30, 56, 50)
-set xrange [0 : 1.2 * longest]
+set xrange [0 : 1.28 * longest]
 set yrange [rows - 0.4 : -0.6]
 set ytics scale 0
 if (longest >= 1e4) { set format x '%.1s %c' }

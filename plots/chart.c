@@ -2,31 +2,35 @@
 
 #include "base/arith.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { STRING_MOST_COLUMNS = 110 };
+enum { LABEL_MOST_PX = 260, KEY_ENTRY_MOST_PX = 440, STRING_MOST_PX = 740, LABEL_GAP_PX = 8 };
 
-/* The bytes of `text` that fit in `most` columns. From U+3000 on, characters are taken as double width. */
-static size_t fit(const char *text, int most, int *columns) {
+/* Roughly, in 12-pixel Arial. A character counts at its first byte; from U+3000 on they are square. */
+static int byte_width_px(unsigned char byte) {
+    if (byte >= 0x80)
+        return byte >= 0xE3 ? 13 : byte >= 0xC0 ? 8 : 0;
+    return strchr("MWmw@%", byte) ? 12 : isupper(byte) ? 9 : strchr("fijlrt .,:()-", byte) ? 4 : 7;
+}
+
+/* The bytes of `text` that fit. */
+static size_t fit(const char *text, int most_px, int *width_px) {
     size_t length = 0;
-    for (*columns = 0; text[length]; length++) {
-        const unsigned char byte = (unsigned char)text[length];
-        const int width = (byte & 0xC0U) == 0x80U ? 0 : byte >= 0xE3 ? 2 : 1;
-        if (*columns + width > most)
-            break;
-        *columns += width;
-    }
+    for (*width_px = 0; text[length] && *width_px + byte_width_px((unsigned char)text[length]) <= most_px;
+         length++)
+        *width_px += byte_width_px((unsigned char)text[length]);
     return length;
 }
 
 /* gnuplot runs `commands` and expands @macros even between double quotes, but only before it reads octal
  * escapes. Its SVG driver passes "&#x" and "]]>" through as markup, so a zero-width space parts those. */
-static void append_quoted(Text *to, const char *text, int most_columns) {
-    int columns = 0;
-    const size_t length = fit(text, most_columns, &columns);
+static void append_quoted(Text *to, const char *text, int most_px) {
+    int width_px = 0;
+    const size_t length = fit(text, most_px, &width_px);
     text_append(to, "\"", 1);
     for (size_t i = 0; i < length; i++) {
         if (strchr("\"\\`@", text[i]))
@@ -60,7 +64,7 @@ void chart_flag(Chart *chart, const char *name, bool value) {
 void chart_string(Chart *chart, const char *name, const char *value) {
     chart_end_table(chart);
     text_printf(&chart->text, "%s = ", name);
-    append_quoted(&chart->text, value, STRING_MOST_COLUMNS);
+    append_quoted(&chart->text, value, STRING_MOST_PX);
     text_printf(&chart->text, "\n");
 }
 
@@ -70,7 +74,7 @@ void chart_strings(Chart *chart, const char *name, const json_t *values) {
     text_printf(&chart->text, "%s_count = %zu\narray %s[%zu]\n", name, count, name, count ? count : 1);
     for (size_t i = 0; i < count; i++) {
         text_printf(&chart->text, "%s[%zu] = ", name, i + 1);
-        append_quoted(&chart->text, text_at(values, i), LABEL_MOST_COLUMNS + LABEL_MOST_COLUMNS / 2);
+        append_quoted(&chart->text, text_at(values, i), KEY_ENTRY_MOST_PX);
         text_printf(&chart->text, "\n");
     }
 }
@@ -90,16 +94,16 @@ void chart_row(Chart *chart, const char *types, ...) {
         else if (*types == 'i')
             text_printf(&chart->text, "%d", va_arg(cells, int));
         else
-            append_quoted(&chart->text, va_arg(cells, const char *), LABEL_MOST_COLUMNS);
+            append_quoted(&chart->text, va_arg(cells, const char *), LABEL_MOST_PX);
         text_append(&chart->text, types[1] ? "\t" : "\n", 1);
     }
     va_end(cells);
 }
 
 int label_width_px(const char *text) {
-    int columns = 0;
-    fit(text, LABEL_MOST_COLUMNS, &columns);
-    return (columns + 1) * CHART_COLUMN_PX;
+    int width_px = 0;
+    const bool is_cut = text[fit(text, LABEL_MOST_PX, &width_px)] != '\0';
+    return width_px + (is_cut ? 2 : 1) * LABEL_GAP_PX;
 }
 
 const char *label_amount(double value, char text[LABEL_BYTES]) {

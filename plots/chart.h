@@ -8,10 +8,9 @@
 
 enum {
     CHART_WIDTH_PX = 960,
-    CHART_COLUMN_PX = 7, /* a generous width for a letter; Chinese ones take two */
+
     CHART_ROW_PX = 24,
-    LABEL_MOST_COLUMNS = 40,
-    LABEL_BYTES = 4 * LABEL_MOST_COLUMNS + 4,
+    LABEL_BYTES = 96,
     CHART_MOST_SERIES = 8,
 };
 
@@ -32,7 +31,7 @@ void chart_table(Chart *chart, const char *name, const char *headings);
 void chart_row(Chart *chart, const char *types, ...);
 void chart_end_table(Chart *chart);
 
-/* The room that a label takes once it has been cut to LABEL_MOST_COLUMNS. */
+/* The room that a label takes in a table, where a long one is cut short. */
 int label_width_px(const char *text);
 /* Four significant digits, with k, M or G. Returns `text`. */
 const char *label_amount(double value, char text[LABEL_BYTES]);

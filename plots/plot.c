@@ -60,7 +60,8 @@ static const PlotKind kinds[] = {
      has_search, chart_search},
     {"timeline", "Timeline",
      "What each core does, with its copies below it. A core stands for all that do the same work. Hatched "
-     "bands are stretches that repeat what came before, which the simulator skipped; the axis jumps there.",
+     "bands are stretches that repeat what came before, which the simulator skipped; the axis jumps there, "
+     "so take shares of time from the breakdown.",
      has_timeline, chart_timeline},
     {"accuracy", "Agreement",
      "Left: each case; on the line, the two figures agree. Right: the share of cases within a given error.",

@@ -9,7 +9,7 @@ enum {
     LEFT_PX = 90,
     RIGHT_PX = 30,
     BOTTOM_PX = 56,
-    TOP_PX = 80,
+    TOP_PX = 50,
     FIELD_WIDTH_PX = CHART_WIDTH_PX - LEFT_PX - RIGHT_PX,
     FIELD_HEIGHT_PX = HEIGHT_PX - BOTTOM_PX - TOP_PX,
     MARK_RADIUS_PX = 5,
@@ -101,7 +101,7 @@ static void place_label(Field *field, const json_t *layer, Chart *chart) {
     static const int sides[][2] = {{1, 0}, {-1, 0}, {0, -1}, {0, 1}};
     const Box mark = mark_of(&field->range, layer);
     const char *name = label_of_layer(layer);
-    Box box = {.half_width = 0.45 * label_width_px(name), .half_height = HALF_LINE_PX};
+    Box box = {.half_width = 0.5 * label_width_px(name), .half_height = HALF_LINE_PX};
     for (int i = 0; i < COUNT_OF(sides); i++) {
         box.x = mark.x + sides[i][0] * (box.half_width + MARK_RADIUS_PX + 3);
         box.y = mark.y + sides[i][1] * (box.half_height + MARK_RADIUS_PX + 1);

@@ -9,9 +9,11 @@ if (y_low < 1) { set format y '%.9g' }
 set grid xtics ytics linestyle 100
 set xlabel 'arithmetic intensity (FLOP per byte of main-memory traffic)'
 set ylabel 'speed (GFLOPS)'
-set key at screen 1 - right / width, screen 1 - 36 / height top right horizontal maxcols 3
+set key top left samplen 3
 plot for [i = 1 : roof_count] $roofs using ($1 == i ? $2 : NaN):3 with lines linewidth 2 \
-         linecolor rgb colour[i] title roof[i], \
+         dashtype i linecolor rgb colour[i] notitle, \
+     for [i = 1 : roof_count] keyentry with linespoints linewidth 2 dashtype i pointtype mark[i] \
+         pointsize 0.9 linecolor rgb colour[i] title roof[i], \
      for [i = 1 : roof_count] $cases using ($1 == i ? $2 : NaN):3 with points pointtype mark[i] \
          pointsize 0.9 linecolor rgb colour[i] notitle, \
      $labels using ($4 > 0 ? $1 : NaN):2:3 with labels left notitle, \

@@ -10,7 +10,7 @@ enum {
     FIELD_WIDTH_PX = 560, /* the least that the scripts leave between their margins */
     FIELD_HEIGHT_PX = HEIGHT_PX - 106,
     LINE_PX = 18,
-    LOGARITHMIC_SPREAD = 12,
+    LOGARITHMIC_SPREAD = 8,
 };
 
 /* The distinct values of one key, in the order met. */
@@ -47,11 +47,15 @@ static Scale make_scale(const json_t *points, size_t key, bool may_be_numeric) {
         char *end = NULL;
         scale.numeric = scale.numeric && isfinite(strtod(value, &end)) && end != value && !*end;
     }
+    double mean = 0;
     for (size_t i = 0; i < json_array_size(scale.values); i++) {
+        mean += position(&scale, text_at(scale.values, i)) / (double)json_array_size(scale.values);
         scale.low = fmin(scale.low, position(&scale, text_at(scale.values, i)));
         scale.high = fmax(scale.high, position(&scale, text_at(scale.values, i)));
     }
-    scale.logarithmic = scale.numeric && scale.low > 0 && scale.high >= LOGARITHMIC_SPREAD * scale.low;
+    const bool crowds_low_end = mean - scale.low < 0.42 * (scale.high - scale.low);
+    scale.logarithmic =
+        scale.numeric && scale.low > 0 && scale.high >= LOGARITHMIC_SPREAD * scale.low && crowds_low_end;
     return scale;
 }
 

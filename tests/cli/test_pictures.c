@@ -1,0 +1,77 @@
+#include "base/arith.h"
+#include "tests/cli/shell.h"
+
+#define CASE " --machine mi100 --gemm 512x512x4096"
+
+TEST(every_command_draws_and_reports) {
+    static const char *const cases[][2] = {
+        {"run" CASE, "time (cycles)"},
+        {"run --machine mi100 --cases measured.csv", "arithmetic intensity"},
+        {"replay --machine mi100 case.trace", "time (cycles)"},
+        {"tune" CASE " --engine native", "schedules simulated"},
+        {"tune --machine mi100 --workload measured.csv", "arithmetic intensity"},
+        {"validate --machine mi100 measured.csv", "measured (cycles)"},
+        {"calibrate --machine mi100 measured.csv --fit dram.gb_per_s --output fit.yaml", "after: "},
+        {"sweep" CASE " --schedule stages=2 --vary dram.gb_per_s=100,200", "dram.gb_per_s"},
+        {"sweep" CASE " --schedule stages=2 --sensitivity", "clock_mhz"},
+        {"check baseline.csv", "baseline (cycles)"},
+    };
+    shell_write("measured.csv", "m,n,k,measured_cycles\n64,64,64,40000\n64,64,4096,90000\n128,64,64,41000\n"
+                                "64,256,64,42000\n256,256,256,50000\n");
+    shell(0, "tilesim trace" CASE " --output case.trace && "
+             "tilesim run --machine mi100 --cases measured.csv --format csv >baseline.csv");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Text command = {0};
+        text_printf(&command, "rm -f p.svg r.html; tilesim %s --plot p.svg --report r.html", cases[i][0]);
+        shell(0, text_string(&command));
+        assert_contains(shell(0, "cat p.svg"), cases[i][1]);
+        assert_contains(shell(0, "cat r.html"), cases[i][1]);
+        text_free(&command);
+    }
+}
+
+TEST(a_kept_script_draws_the_same_picture) {
+    shell(0, "tilesim run" CASE " --plot 'a `b` $c.svg' --plot-kind breakdown --keep-plot-data");
+    shell(0, "gnuplot -d <'a `b` $c.svg.gp' | cmp - 'a `b` $c.svg'");
+}
+
+TEST(the_timeline_ends_with_the_run_and_marks_skips) {
+    json_t *result = shell_json(0, "tilesim run" CASE " --timeline t.json --format json");
+    json_t *trace = shell_json(0, "cat t.json");
+    assert_contains(shell_output(), "skipped by folding");
+    const json_t *events = json_object_get(trace, "traceEvents");
+    int64_t end_cycles = 0;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *arguments = json_object_get(json_array_get(events, i), "args");
+        end_cycles = max64(end_cycles, json_integer_value(json_object_get(arguments, "end_cycles")));
+    }
+    assert_int_equal(end_cycles, json_integer_value(json_object_get(result, "cycles")));
+    json_decref(trace);
+    json_decref(result);
+}
+
+TEST(without_gnuplot_the_results_and_the_page_remain) {
+    shell(2, "program=$(command -v tilesim); PATH=/nowhere \"$program\" run" CASE
+             " --plot none.png --report bare.html");
+    assert_contains(shell_output(), "cycles");
+    assert_contains(shell_errors(), "apt install gnuplot-nox");
+    assert_contains(shell(0, "test ! -e none.png && cat bare.html"), "tile_m=");
+}
+
+TEST(mistakes_are_caught_before_the_work) {
+    shell_fails(2, "tilesim run" CASE " --plot p.jpg", "must end in .svg, .png or .pdf");
+    shell_fails(2, "tilesim run" CASE " --plot p.svg --plot-kind roofine", "did you mean 'roofline'");
+    shell_fails(2, "tilesim run" CASE " --report nowhere/r.html", "cannot write nowhere/r.html");
+    shell_fails(2, "tilesim run" CASE " --keep-plot-data", "needs --plot");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_command_draws_and_reports),
+        cmocka_unit_test(a_kept_script_draws_the_same_picture),
+        cmocka_unit_test(the_timeline_ends_with_the_run_and_marks_skips),
+        cmocka_unit_test(without_gnuplot_the_results_and_the_page_remain),
+        cmocka_unit_test(mistakes_are_caught_before_the_work),
+    };
+    return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
+}
