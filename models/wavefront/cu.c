@@ -253,3 +253,16 @@ void cu_unit_loads(const WaveLoop *loop, const CuTiming *timing, double cycles[C
         }
     }
 }
+
+int64_t cu_issue_cycles(const WaveLoop *loop, const CuTiming *timing) {
+    int64_t cycles = 0;
+    for (int i = 0; i < loop->count; i++) {
+        const WaveInstruction *run = &loop->instructions[i];
+        const int each = run->opcode == WAVE_LDS_WRITE ? port_cycles(timing, run)
+                         : run->opcode == WAVE_BARRIER ? timing->barrier_cycles
+                         : run->opcode == WAVE_BRANCH  ? timing->branch_cycles
+                                                       : CU_TURN_CYCLES;
+        cycles += (int64_t)run->repeat * each;
+    }
+    return cycles;
+}

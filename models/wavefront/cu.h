@@ -42,4 +42,7 @@ CuRun cu_run(const WaveLoop *loop, const CuTiming *timing, int workgroups, int w
 /* Cycles for which an iteration of one wavefront holds each unit, over the number of such units in a CU. */
 void cu_unit_loads(const WaveLoop *loop, const CuTiming *timing, double cycles[CU_UNIT_COUNT]);
 
+/* Cycles that one wavefront takes to issue an iteration, if it never waits for a unit or a counter. */
+int64_t cu_issue_cycles(const WaveLoop *loop, const CuTiming *timing);
+
 #endif

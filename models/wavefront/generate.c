@@ -17,9 +17,9 @@
 #include <limits.h>
 
 enum {
-    ADVANCE_INSTRUCTIONS = 6,
-    COUNT_INSTRUCTIONS = 2
-}; /* scalar: two 64-bit pointers with limits; the loop */
+    SCALAR_INSTRUCTIONS = 8, /* advance two 64-bit pointers and their limits, and count the step */
+    SWAP_INSTRUCTIONS = 4,   /* move the LDS addresses for reads and writes to the other buffer */
+};
 
 typedef struct {
     const WavePlan *plan;
@@ -190,10 +190,9 @@ static void scalar(Builder *builder, int count) {
     deal(builder, (WaveInstruction){WAVE_SCALAR, count});
 }
 
-/* Each LDS address that is in use moves to the other buffer: two for reads, two for writes. */
 static void swap_buffers(Builder *builder) {
     if (!builder->plan->one_buffer)
-        deal(builder, (WaveInstruction){WAVE_VECTOR, 4});
+        deal(builder, (WaveInstruction){WAVE_VECTOR, SWAP_INSTRUCTIONS});
 }
 
 /* ---- K steps ---- */
@@ -201,7 +200,7 @@ static void swap_buffers(Builder *builder) {
 static void step_without_prefetch(Builder *builder) {
     const WavePlan *plan = builder->plan;
     load_step(builder);
-    scalar(builder, ADVANCE_INSTRUCTIONS + COUNT_INSTRUCTIONS);
+    scalar(builder, SCALAR_INSTRUCTIONS);
     swap_buffers(builder);
     if (plan->one_buffer)
         barrier(builder);
@@ -247,7 +246,7 @@ static void slice_with_prefetch(Builder *builder, int slice) {
     if (slice == 0 && plan->prefetch == 1)
         load_step(builder);
     if (slice == 0)
-        scalar(builder, ADVANCE_INSTRUCTIONS + COUNT_INSTRUCTIONS);
+        scalar(builder, SCALAR_INSTRUCTIONS);
     if (slice == first_writing && plan->one_buffer)
         barrier(builder);
     if (slice >= first_writing && slice <= last_writing)
@@ -281,4 +280,25 @@ WaveLoop wave_generate(const WavePlan *plan) {
     wave_loop_append(&builder.loop, (WaveInstruction){WAVE_BRANCH, 1});
     wave_loop_insert_waits(&builder.loop);
     return builder.loop;
+}
+
+WaveLoop wave_tally(const WavePlan *plan, WaveInstruction runs[WAVE_TALLY_RUNS]) {
+    WaveLoop loop = {.instructions = runs, .capacity = WAVE_TALLY_RUNS};
+    for (int i = OPERAND_A; i <= OPERAND_B; i++) {
+        WaveOperand operand = plan->operands[i];
+        operand.writes.count *= operand.loads.count;
+        operand.reads.count *= plan->slices;
+        wave_loop_append(&loop, access(WAVE_LOAD, operand.loads));
+        wave_loop_append(&loop, access(WAVE_LDS_WRITE, operand.writes));
+        wave_loop_append(&loop, access(WAVE_LDS_READ, operand.reads));
+        wave_loop_append(&loop, (WaveInstruction){WAVE_PACK, operand.packs * plan->slices});
+    }
+    const WaveOpcode multiplying = plan->on_matrix_units ? WAVE_MFMA : WAVE_FMA;
+    wave_loop_append(&loop, (WaveInstruction){multiplying, plan->multiplies * plan->slices});
+    wave_loop_append(&loop, (WaveInstruction){WAVE_SCALAR, SCALAR_INSTRUCTIONS});
+    wave_loop_append(&loop, (WaveInstruction){WAVE_VECTOR, plan->one_buffer ? 0 : SWAP_INSTRUCTIONS});
+    wave_loop_append(&loop,
+                     (WaveInstruction){WAVE_BARRIER, plan->wavefronts == 1 ? 0 : 1 + plan->one_buffer});
+    wave_loop_append(&loop, (WaveInstruction){WAVE_BRANCH, 1});
+    return loop;
 }

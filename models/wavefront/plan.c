@@ -155,55 +155,65 @@ static bool has_padding(const Machine *machine, const GpuBlock *block) {
 }
 
 /* Lanes form runs of `run` lanes, `lane_stride` bytes apart within a run and `run_stride` between runs. */
-static WaveAccesses lds_accesses(const Machine *machine, int64_t total_bytes, int64_t lane_bytes, int64_t run,
-                                 int64_t lane_stride, int64_t run_stride) {
+typedef struct {
+    int64_t run, lane_stride, run_stride;
+} Pattern;
+
+typedef struct {
+    int banks;
+    bool finds_conflicts;
+    int64_t padding_bytes;
+} Lds;
+
+static WaveAccesses lds_accesses(const Lds *lds, int64_t total_bytes, int64_t lane_bytes, Pattern pattern) {
+    WaveAccesses accesses = {(int)ceil_div(total_bytes, lane_bytes), (int)lane_bytes,
+                             (int)(WAVE_LANES * ceil_div(lane_bytes, WAVE_REGISTER_BYTES) / lds->banks)};
+    if (!lds->finds_conflicts)
+        return accesses;
     int64_t addresses[WAVE_LANES];
     for (int lane = 0; lane < WAVE_LANES; lane++)
-        addresses[lane] = lane % run * lane_stride + lane / run * run_stride;
-    const int banks = (int)machine_whole(machine, WAVEFRONT_LDS_BANKS);
-    return (WaveAccesses){(int)ceil_div(total_bytes, lane_bytes), (int)lane_bytes,
-                          wave_lds_passes(addresses, (int)lane_bytes, banks)};
+        addresses[lane] = lane % pattern.run * pattern.lane_stride + lane / pattern.run * pattern.run_stride;
+    accesses.passes = wave_lds_passes(addresses, (int)lane_bytes, lds->banks);
+    return accesses;
 }
 
 /* LDS holds the tile with M or N contiguous. Vector ALUs keep the elements of one dot product together. */
-static void lay_out_by_rows(const Machine *machine, const WavePlan *plan, const Side *side,
-                            int64_t padding_bytes, WaveOperand *operand) {
+static void lay_out_by_rows(const Lds *lds, const WavePlan *plan, const Side *side, WaveOperand *operand) {
     const int64_t item_bytes = side->element_bytes * (plan->on_matrix_units ? 1 : plan->multiply.k);
-    const int64_t pitch_bytes = side->rows * item_bytes + padding_bytes;
+    const int64_t pitch_bytes = side->rows * item_bytes + lds->padding_bytes;
     const int64_t load_bytes = operand->loads.lane_bytes;
-    const int64_t lanes_a_row = memory_row_bytes(side) / load_bytes;
     const int64_t fragment = fragment_bytes(plan, side);
     if (side->k_contiguous)
-        operand->writes = lds_accesses(machine, load_bytes, min64(item_bytes, load_bytes), lanes_a_row,
-                                       ceil_div(load_bytes, item_bytes) * pitch_bytes, item_bytes);
+        operand->writes = lds_accesses(lds, load_bytes, min64(item_bytes, load_bytes),
+                                       (Pattern){memory_row_bytes(side) / load_bytes,
+                                                 ceil_div(load_bytes, item_bytes) * pitch_bytes, item_bytes});
     else
-        operand->writes = lds_accesses(machine, load_bytes, load_bytes, WAVE_LANES, load_bytes, 0);
+        operand->writes = lds_accesses(lds, load_bytes, load_bytes, (Pattern){WAVE_LANES, load_bytes});
     if (!plan->on_matrix_units) {
         const int64_t width = widest_dividing(fragment);
-        operand->reads = lds_accesses(machine, fragment, width, WAVE_LANES, width, 0);
+        operand->reads = lds_accesses(lds, fragment, width, (Pattern){WAVE_LANES, width});
         return;
     }
     const int64_t run = (int64_t)plan->multiply.m * plan->multiply.blocks;
     const int64_t lane_depth = ceil_div(plan->slice_depth * run, WAVE_LANES);
-    operand->reads = lds_accesses(machine, fragment, item_bytes, run, item_bytes, lane_depth * pitch_bytes);
+    operand->reads =
+        lds_accesses(lds, fragment, item_bytes, (Pattern){run, item_bytes, lane_depth * pitch_bytes});
     operand->packs = (int)max64(0, operand->reads.count - operand->fragment_registers);
 }
 
 /* LDS holds the tile with K contiguous, as memory does. */
-static void lay_out_by_depth(const Machine *machine, const WavePlan *plan, const Side *side,
-                             int64_t padding_bytes, WaveOperand *operand) {
+static void lay_out_by_depth(const Lds *lds, const WavePlan *plan, const Side *side, WaveOperand *operand) {
     const int64_t row_bytes = memory_row_bytes(side);
-    const int64_t pitch_bytes = row_bytes + padding_bytes;
+    const int64_t pitch_bytes = row_bytes + lds->padding_bytes;
     const int64_t load_bytes = operand->loads.lane_bytes;
     const int64_t write_bytes = min64(load_bytes, widest_dividing(pitch_bytes));
     const int64_t run = (int64_t)plan->multiply.m * plan->multiply.blocks;
     const int64_t read_bytes =
         widest_dividing(ceil_div(plan->slice_depth * run, WAVE_LANES) * side->element_bytes);
-    operand->writes =
-        lds_accesses(machine, load_bytes, write_bytes, row_bytes / load_bytes, load_bytes, pitch_bytes);
+    operand->writes = lds_accesses(lds, load_bytes, write_bytes,
+                                   (Pattern){row_bytes / load_bytes, load_bytes, pitch_bytes});
     operand->reads =
-        lds_accesses(machine, fragment_bytes(plan, side), read_bytes, run, pitch_bytes, read_bytes);
-    operand->packs = 0;
+        lds_accesses(lds, fragment_bytes(plan, side), read_bytes, (Pattern){run, pitch_bytes, read_bytes});
 }
 
 static int64_t bank_passes(const WavePlan *plan, const WaveOperand *operand) {
@@ -250,20 +260,26 @@ WavePlan wave_plan_outline(const Machine *machine, const GpuBlock *block) {
     return plan;
 }
 
-WavePlan wave_plan(const Machine *machine, const GpuBlock *block) {
+WavePlan wave_plan(const Machine *machine, const GpuBlock *block, bool finds_conflicts) {
     WavePlan plan = wave_plan_outline(machine, block);
+    const int64_t padding_bytes = has_padding(machine, block) ? row_padding_bytes(block) : 0;
     for (int i = OPERAND_A; i <= OPERAND_B; i++) {
         const Side side = side_of(block, i);
-        const int64_t padding_bytes =
-            side.k_contiguous && has_padding(machine, block) ? row_padding_bytes(block) : 0;
+        const Lds lds = {(int)machine_whole(machine, WAVEFRONT_LDS_BANKS), finds_conflicts,
+                         side.k_contiguous ? padding_bytes : 0};
         WaveOperand *operand = &plan.operands[i];
-        lay_out_by_rows(machine, &plan, &side, padding_bytes, operand);
-        if (!plan.on_matrix_units || !side.k_contiguous)
+        if (!plan.on_matrix_units || !side.k_contiguous) {
+            lay_out_by_rows(&lds, &plan, &side, operand);
             continue;
-        WaveOperand by_depth = *operand;
-        lay_out_by_depth(machine, &plan, &side, padding_bytes, &by_depth);
-        if (bank_passes(&plan, &by_depth) <= bank_passes(&plan, operand))
-            *operand = by_depth;
+        }
+        /* Only conflicts can make the narrower accesses of a transposed tile worth their number. */
+        WaveOperand transposed = *operand;
+        lay_out_by_depth(&lds, &plan, &side, operand);
+        if (!finds_conflicts)
+            continue;
+        lay_out_by_rows(&lds, &plan, &side, &transposed);
+        if (bank_passes(&plan, &transposed) < bank_passes(&plan, operand))
+            *operand = transposed;
     }
     return plan;
 }

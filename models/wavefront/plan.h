@@ -43,10 +43,10 @@ typedef struct {
     WaveOperand operands[2];
 } WavePlan;
 
-/* The block must be legal. The outline is the cheap part: of the operands, it leaves out the writes, reads
- * and packs, which depend on the layout in LDS. */
+/* The block must be legal. The outline leaves out the operands' writes, reads and packs. Without
+ * `finds_conflicts`, which takes most of the time, no count is above the true one. */
 WavePlan wave_plan_outline(const Machine *machine, const GpuBlock *block);
-WavePlan wave_plan(const Machine *machine, const GpuBlock *block);
+WavePlan wave_plan(const Machine *machine, const GpuBlock *block, bool finds_conflicts);
 
 /* Of one lane. */
 int wave_access_registers(WaveAccesses accesses);

@@ -10,11 +10,13 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Of a K step. */
 typedef struct {
-    CuRun alone;
-    int sharers;        /* workgroups that were run together */
-    double step_cycles; /* of the CU, when they are */
+    double alone_cycles;
+    double shared_cycles; /* of the CU's time, when `sharers` workgroups run together */
+    int sharers;
     double unit_cycles[CU_UNIT_COUNT];
+    CuRun alone;
 } LoopTiming;
 
 static CuTiming cu_timing(const Machine *machine, const WavePlan *plan) {
@@ -29,33 +31,41 @@ static CuTiming cu_timing(const Machine *machine, const WavePlan *plan) {
     };
 }
 
-/* Of one wavefront's K step. */
-static double multiplying_cycles(const WavePlan *plan) {
-    return (double)plan->slices * plan->multiplies * plan->multiply.cycles;
-}
-
 static double busiest_simd_wavefronts(const WavePlan *plan) {
     return (double)ceil_div(plan->wavefronts, CU_SIMDS);
 }
 
+/* What no order of the loop's instructions can beat. */
+static LoopTiming least_loop_timing(const WavePlan *plan, const WaveLoop *loop, const CuTiming *cu) {
+    LoopTiming timing = {.sharers = 1};
+    cu_unit_loads(loop, cu, timing.unit_cycles);
+    for (int unit = 0; unit < CU_UNIT_COUNT; unit++) {
+        timing.unit_cycles[unit] *= plan->wavefronts;
+        timing.shared_cycles = fmax(timing.shared_cycles, timing.unit_cycles[unit]);
+    }
+    const double multiplying_cycles = (double)plan->slices * plan->multiplies * plan->multiply.cycles;
+    timing.alone_cycles = fmax(fmax(timing.shared_cycles, (double)cu_issue_cycles(loop, cu)),
+                               multiplying_cycles * busiest_simd_wavefronts(plan));
+    return timing;
+}
+
+/* The few iterations that are run can be ahead of the steady state, so the least times stay as floors. */
 static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const WaveLoop *loop,
                             int resident) {
     const CuTiming cu = cu_timing(machine, plan);
-    LoopTiming timing = {cu_run(loop, &cu, 1, plan->wavefronts, 0)};
+    LoopTiming timing = least_loop_timing(plan, loop, &cu);
+    timing.alone = cu_run(loop, &cu, 1, plan->wavefronts, 0);
+    /* The wait for loads is the workgroup level's to simulate. */
+    timing.alone_cycles =
+        fmax(timing.alone_cycles, timing.alone.step_cycles - timing.alone.state_cycles[CU_IN_VMCNT]);
     /* More than four wavefronts a SIMD hide nothing more. */
     timing.sharers = (int)clamp64(resident, 1, CU_MOST_WAVEFRONTS / plan->wavefronts);
-    timing.step_cycles = timing.alone.step_cycles;
+    double shared_cycles = timing.alone_cycles;
     if (timing.sharers > 1) {
-        const int64_t stagger_cycles = (int64_t)timing.alone.step_cycles / timing.sharers;
-        const CuRun shared = cu_run(loop, &cu, timing.sharers, plan->wavefronts, stagger_cycles);
-        timing.step_cycles = fmin(timing.step_cycles, shared.step_cycles);
+        const int64_t stagger_cycles = (int64_t)timing.alone_cycles / timing.sharers;
+        shared_cycles = cu_run(loop, &cu, timing.sharers, plan->wavefronts, stagger_cycles).step_cycles;
     }
-    /* A few iterations can run ahead of the steady state, which no unit's load allows for long. */
-    cu_unit_loads(loop, &cu, timing.unit_cycles);
-    for (int unit = 0; unit < CU_UNIT_COUNT; unit++) {
-        timing.unit_cycles[unit] *= plan->wavefronts;
-        timing.step_cycles = fmax(timing.step_cycles, timing.unit_cycles[unit]);
-    }
+    timing.shared_cycles = fmax(timing.shared_cycles, fmin(shared_cycles, timing.alone_cycles));
     return timing;
 }
 
@@ -70,49 +80,42 @@ static double split_cycles(const Machine *machine, const GpuBlock *block, double
 }
 
 static GpuTiming phases(const Machine *machine, const GpuBlock *block, const WavePlan *plan,
-                        double alone_cycles, double shared_cycles) {
+                        const LoopTiming *loop) {
     const double outputs = plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
     const double clearing_cycles = (double)plan->accumulator_registers * CU_TURN_CYCLES;
     const double output_cycles = outputs * machine->value[WAVEFRONT_OUTPUT_CYCLES];
     return (GpuTiming){
         .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
-        .multiply_cycles = alone_cycles, /* loads and writes to LDS are dealt between the multiplications */
-        .step_unit_cycles = shared_cycles,
+        .multiply_cycles =
+            loop->alone_cycles, /* loads and writes to LDS are dealt between the multiplications */
+        .step_unit_cycles = loop->shared_cycles,
         .epilogue_cycles =
             output_cycles * busiest_simd_wavefronts(plan) + split_cycles(machine, block, outputs),
         .epilogue_unit_cycles = output_cycles * plan->wavefronts / CU_SIMDS,
         /* A load that waits for its registers to be written out leaves half a step late, on average. */
-        .copy_latency_cycles = plan->prefetch > 1 ? alone_cycles / 2 : 0,
+        .copy_latency_cycles = plan->prefetch > 1 ? loop->alone_cycles / 2 : 0,
     };
 }
 
 bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing) {
-    const WavePlan plan = wave_plan(machine, block);
+    const WavePlan plan = wave_plan(machine, block, true);
     WaveLoop loop = wave_generate(&plan);
     const bool generated = !loop.failed;
     if (generated) {
         const LoopTiming times = time_loop(machine, &plan, &loop, resident);
-        /* The workgroup level simulates the wait for loads. */
-        const double alone_cycles = times.alone.step_cycles - times.alone.state_cycles[CU_IN_VMCNT];
-        const double least_cycles =
-            fmax(times.step_cycles, multiplying_cycles(&plan) * busiest_simd_wavefronts(&plan));
-        *timing = phases(machine, block, &plan, fmax(alone_cycles, least_cycles), times.step_cycles);
+        *timing = phases(machine, block, &plan, &times);
     }
     wave_loop_free(&loop);
     return generated;
 }
 
 void wavefront_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing) {
-    const WavePlan plan = wave_plan_outline(machine, block);
-    /* No layout reads a fragment in fewer passes than one that fills all the banks. */
-    const double fragment_words = (double)(plan.operands[OPERAND_A].fragment_registers +
-                                           plan.operands[OPERAND_B].fragment_registers - 2) *
-                                  WAVE_LANES;
-    const double bank_cycles =
-        fragment_words * plan.slices * plan.wavefronts / machine->value[WAVEFRONT_LDS_BANKS];
-    const double cycles = multiplying_cycles(&plan);
-    *timing = phases(machine, block, &plan, fmax(cycles * busiest_simd_wavefronts(&plan), bank_cycles),
-                     fmax(cycles * plan.wavefronts / CU_SIMDS, bank_cycles));
+    const WavePlan plan = wave_plan(machine, block, false);
+    const CuTiming cu = cu_timing(machine, &plan);
+    WaveInstruction runs[WAVE_TALLY_RUNS];
+    const WaveLoop tally = wave_tally(&plan, runs);
+    const LoopTiming least = least_loop_timing(&plan, &tally, &cu);
+    *timing = phases(machine, block, &plan, &least);
 }
 
 /* ---- Listing ---- */
@@ -143,14 +146,14 @@ static void describe_times(const LoopTiming *times, Text *listing) {
     for (int state = 0; state < CU_STATE_COUNT; state++)
         text_printf(listing, "  %-26s %8.0f\n", states[state], times->alone.state_cycles[state]);
     text_printf(listing, "\nWith %d on the CU, a K step ends every %.0f cycles. The units are busy for:\n",
-                times->sharers, times->step_cycles);
+                times->sharers, times->shared_cycles);
     for (int unit = 0; unit < CU_UNIT_COUNT; unit++)
         text_printf(listing, "  %-26s %8.0f  %3.0f%%\n", units[unit], times->unit_cycles[unit],
-                    100 * times->unit_cycles[unit] / times->step_cycles);
+                    100 * times->unit_cycles[unit] / times->shared_cycles);
 }
 
 void wavefront_describe(const Machine *machine, const GpuBlock *block, int resident, Text *listing) {
-    const WavePlan plan = wave_plan(machine, block);
+    const WavePlan plan = wave_plan(machine, block, true);
     WaveLoop loop = wave_generate(&plan);
     listing->failed |= loop.failed;
     if (!loop.failed) {

@@ -113,7 +113,7 @@ TEST(occupancy_follows_registers_lds_and_slots) {
 static WaveOperand plan_of_a(const char *machine, const char *fields, const char *schedule) {
     Case it;
     assert_ok(open_case(&it, machine, fields, schedule), it.error);
-    const WavePlan plan = wave_plan(&it.machine, &it.block);
+    const WavePlan plan = wave_plan(&it.machine, &it.block, true);
     machine_close(&it.machine);
     return plan.operands[OPERAND_A];
 }
@@ -200,7 +200,7 @@ TEST(every_loop_does_one_step_and_no_faster_than_the_closed_form) {
             Schedule schedule;
             assert_true(random_schedule(&job, &seed, &schedule));
             const GpuBlock block = gpu_block(&job, &schedule);
-            const WavePlan plan = wave_plan(&machine, &block);
+            const WavePlan plan = wave_plan(&machine, &block, true);
             WaveLoop loop = wave_generate(&plan);
             const char *fault = fault_in_loop(&machine, &plan, &loop, &block);
             wave_loop_free(&loop);
