@@ -63,8 +63,14 @@ static int count_numbers(const Records *records) {
     return count;
 }
 
+/* A spreadsheet's #N/A or #REF! is a bad cell, and opens no remark. */
 static bool is_remark(const char *line) {
-    return line[strspn(line, " \t")] == '#';
+    line += strspn(line, " \t");
+    if (*line != '#')
+        return false;
+    const size_t capitals = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const char after = line[1 + capitals];
+    return strncmp(line, "#N/A", 4) != 0 && !(capitals > 0 && (after == '!' || after == '?'));
 }
 
 /* An empty line, or the rule or code fence of a table pasted from Markdown. */
@@ -268,6 +274,17 @@ const char *table_cell(const Table *table, int64_t row, int column) {
     memcpy(&start, table->cells->starts.data + (size_t)(table->rows[row].first + column) * sizeof start,
            sizeof start);
     return table->cells->bytes.data + start;
+}
+
+void table_expect_whole(Table *table, int column) {
+    if (table->cells->separator == ',') /* there "1.024" is a slip, and not a thousand */
+        return;
+    for (int64_t row = 0; row < table->row_count && table->cells->marks_shown == 0; row++) {
+        const char *cell = table_cell(table, row, column);
+        const char *mark = strpbrk(cell, ".,");
+        if (mark && number_marks(cell) == MARK_EITHER && strcmp(mark + 1, "000") != 0 && !strpbrk(cell, "eE"))
+            table->cells->marks_shown = *mark == ',' ? MARK_POINT : MARK_COMMA;
+    }
 }
 
 /* For a cell such as "1,024" that reads with either mark, or 0 if there is no telling. */

@@ -56,6 +56,9 @@ bool table_check_row(const Table *table, int64_t row, Error *error);
 /* The cell as written; "" for column -1 and past the end of a short row. Use it for names and notes. */
 const char *table_cell(const Table *table, int64_t row, int column);
 
+/* Says that a column holds whole numbers, so that a "1.024" in it shows the point to part thousands. */
+void table_expect_whole(Table *table, int column);
+
 /* The cell for a parser such as key_parse: a number is rewritten into `number` in C's form ("1 024" and
  * "1024,0" give "1024", "2,5" gives "2.5"), and anything else is as written. NULL if the number is
  * ambiguous, as "1,024" is when no other cell shows which mark is the decimal one. */

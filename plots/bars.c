@@ -33,16 +33,6 @@ static void label_axis(Chart *chart, const char *label, size_t total) {
     text_free(&text);
 }
 
-static bool is_among_largest(const json_t *bars, size_t index) {
-    const double size = fabs(number_at(json_array_get(bars, index), 1));
-    int ahead = 0;
-    for (size_t i = 0; i < json_array_size(bars) && ahead < MOST_BARS; i++) {
-        const double other = fabs(number_at(json_array_get(bars, i), 1));
-        ahead += other > size || (other == size && i < index);
-    }
-    return ahead < MOST_BARS;
-}
-
 void chart_bars(const json_t *findings, Chart *chart) {
     const json_t *part = json_object_get(findings, "bars");
     const json_t *bars = json_object_get(part, "rows");
@@ -51,8 +41,7 @@ void chart_bars(const json_t *findings, Chart *chart) {
     double high = 0;
     chart_table(chart, "bars", "row, name, value, label");
     for (size_t i = 0; i < json_array_size(bars); i++) {
-        if (!is_among_largest(bars, i))
-            continue;
+
         const char *name = text_at(json_array_get(bars, i), 0);
         const double value = number_at(json_array_get(bars, i), 1);
         char label[LABEL_BYTES];
@@ -63,7 +52,7 @@ void chart_bars(const json_t *findings, Chart *chart) {
     }
     chart_number(chart, "low", low);
     chart_number(chart, "high", high);
-    label_axis(chart, text_of(part, "label"), json_array_size(bars));
+    chart_string(chart, "value_label", text_of(part, "label"));
     finish_rows(chart, rows, LEAST_HEIGHT_PX);
 }
 

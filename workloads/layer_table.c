@@ -251,6 +251,9 @@ bool layer_table_read(const char *path, const char *text, const WorkloadOptions 
     if (!check_columns(table, reader.form, error))
         return false;
     assign_columns(&reader, options);
+    for (int column = 0; column < table->column_count; column++)
+        if (reader.keys[column] && strcmp(reader.keys[column], "beta") != 0)
+            table_expect_whole(table, column);
     for (int64_t row = 0; row < table->row_count; row++) {
         const char *name = table_cell(table, row, reader.name_column);
         char numbered[NUMBERED_NAME_BYTES];

@@ -84,6 +84,22 @@ TEST(a_bad_row_keeps_its_place) {
     unload(&loaded);
 }
 
+TEST(a_size_shows_which_mark_parts_thousands) {
+    static const char *const texts[] = {"m;n;k\n2.000;1.024;3\n", "m\tn\tk\n2,000\t1,024\t3\n"};
+    for (int i = 0; i < COUNT_OF(texts); i++) {
+        Loaded loaded = parse(texts[i]);
+        expect_layer(&loaded, 0, "gemm=2000x1024x3");
+        unload(&loaded);
+    }
+}
+
+TEST(a_spreadsheet_error_is_a_bad_row_and_no_remark) {
+    Loaded loaded = parse("m,n,k\n#N/A,2,3\n#DIV/0!,2,3\n");
+    expect_fault(&loaded, 0, "not '#N/A'");
+    expect_fault(&loaded, 1, "not '#DIV/0!'");
+    unload(&loaded);
+}
+
 TEST(nothing_is_dropped_in_silence) {
     Loaded loaded = parse(",m,n,k,colour\n0,1,2,3,red\n#1,1,2,3\n2,1,2,3,blue\nTotal,2,4,6\n");
     assert_int_equal(loaded.workload.layer_count, 2);
@@ -233,6 +249,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plain_table_takes_defaults_for_what_it_leaves_out),
         cmocka_unit_test(a_bad_row_keeps_its_place),
+        cmocka_unit_test(a_size_shows_which_mark_parts_thousands),
+        cmocka_unit_test(a_spreadsheet_error_is_a_bad_row_and_no_remark),
         cmocka_unit_test(nothing_is_dropped_in_silence),
         cmocka_unit_test(scalesim_gemms_warn_once_of_sparsity),
         cmocka_unit_test(scalesim_convolutions_round_up_and_may_be_depthwise),
