@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "models/schedule.h"
 #include "tests/check.h"
+#include "tuner/chain.h"
 
 #include <stdio.h>
 
@@ -43,31 +44,14 @@ static inline Problem random_problem(const Machine *machine, uint64_t *seed, int
     }
 }
 
-static inline bool draw_choices(const Job *job, uint64_t *seed, Schedule *schedule) {
-    const Family *family = job->machine->family;
-    *schedule = schedule_empty();
-    KeySet open = 0;
-    for (int i = 0; i < family->axis_count; i++)
-        open |= KEY_BIT(family->axes[i].key);
-    for (int i = 0; open != 0; i = (i + 1) % family->axis_count) {
-        const Axis *axis = &family->axes[i];
-        if (!(open & KEY_BIT(axis->key)) || (open & axis->needs))
-            continue;
-        int64_t values[AXIS_MOST_CHOICES];
-        const int count = axis->choices(job, schedule, axis->key, values);
-        if (count == 0)
-            return false;
-        schedule->value[axis->key] = values[random_below(seed, count)];
-        open &= ~KEY_BIT(axis->key);
-    }
-    return true;
-}
-
 /* False if many draws gave no legal one. */
 static inline bool random_schedule(const Job *job, uint64_t *seed, Schedule *schedule) {
+    const Schedule unpinned = schedule_empty();
+    Chain chain;
+    chain_build(job, &unpinned, NULL, &chain);
     for (int draw = 0; draw < 2000; draw++) {
         Error error;
-        if (draw_choices(job, seed, schedule) && schedule_resolve(job, schedule, &error))
+        if (chain_draw(&chain, seed, 1, schedule) && schedule_resolve(job, schedule, &error))
             return true;
     }
     return false;

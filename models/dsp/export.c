@@ -124,7 +124,7 @@ static void print_device_half(const Job *job, const Trace *trace, Text *text) {
     append_helpers("dma", text);
     append_helpers(job->problem->is_convolution ? "window" : "matrix", text);
     append_helpers(strcmp(kernel->kind, "dot") == 0 ? "dot" : "outer", text);
-    text_printf(text, "/* ---- The schedule ---- */\n\n");
+    text_printf(text, "/* ---- The schedule ---- */\n");
     export_kernel(job, trace, text);
 }
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A trace may move the same tile any number of times. Past this, the numbers are dropped. */
+/* A trace may move or multiply the same tile any number of times. Past this, the numbers are dropped. */
 #define MOST_NUMBERS_TOUCHED (8 * VERIFY_MOST_FMAS)
 
 /* One visit to a statement. */
@@ -32,18 +32,19 @@ static Visit begin_visit(Checker *checker, Actor *actor, int stream, int64_t num
 
 /* `around` is a block that contains the tile. */
 static Extract extract_tile(const Visit *visit, Operand operand, const Box *box, const Block *around) {
-    Checker *checker = visit->checker;
-    Extract extract = {.box = *box};
-    if (operand == OPERAND_C) {
-        extract.cell_box = cuts_cells(&checker->cuts, &around->cell_box, box);
-        checker->cells_touched += box_volume(&extract.cell_box);
-    }
+    Extract extract = {.box = *box, .with_numbers = visit->checker->verdict.with_numbers};
+    if (operand == OPERAND_C)
+        extract.cell_box = cuts_cells(&visit->checker->cuts, &around->cell_box, box);
+    return extract;
+}
+
+static void count_work(Checker *checker, const Extract *extract, int64_t times_a_cell,
+                       int64_t times_a_number) {
+    checker->cells_touched += box_volume(&extract->cell_box) * times_a_cell;
     if (checker->verdict.with_numbers) {
-        checker->numbers_touched += box_volume(box);
+        checker->numbers_touched += box_volume(&extract->box) * times_a_number;
         checker->verdict.with_numbers = checker->numbers_touched <= MOST_NUMBERS_TOUCHED;
     }
-    extract.with_numbers = checker->verdict.with_numbers;
-    return extract;
 }
 
 static bool access_slot(Visit *visit, int buffer, Slot *slot, AccessKind kind) {
@@ -169,6 +170,7 @@ static bool deliver(Visit *visit, Ring *ring, const Tile *tile) {
     const Extract extract = extract_tile(visit, operand, &box, &visit->checker->memory[operand]);
     const int parts = statement->op == OP_COPY && statement->mode == COPY_GATHER ? statement->deal.ways : 1;
     Block *block = fill_slot(visit, ring, turn, &extract, parts);
+    count_work(visit->checker, &extract, parts, parts);
     for (int part = 0; block && statement->op != OP_CLEAR && !tile->fresh && part < parts; part++) {
         if (!read_into(visit, block, part, &extract))
             return false;
@@ -254,6 +256,7 @@ static bool store(Checker *checker, Actor *actor, const Tile *tile) {
         return false;
     const bool adds = copy->mode == COPY_ACCUMULATE;
     const Extract extract = extract_tile(&visit, OPERAND_C, &box, from);
+    count_work(checker, &extract, 1, 1);
     block_transfer(&checker->memory[OPERAND_C], 0, from, 0, &extract, adds);
     return access_c(&visit, &extract, adds ? ACCESS_ACCUMULATE : ACCESS_WRITE);
 }
@@ -297,6 +300,7 @@ static bool multiply(Visit *visit, const Tile *tile) {
     const Extract extract = extract_tile(visit, OPERAND_C, &box, blocks[OPERAND_C]);
     const int64_t depth =
         block_multiply(blocks[OPERAND_C], blocks[OPERAND_A], blocks[OPERAND_B], &extract, tile->range[DIM_K]);
+    count_work(checker, &extract, 1, tile->range[DIM_K].length);
     checker->verdict.computes++;
     char place[BOX_TEXT_BYTES];
     return depth <= checker->extent[DIM_K] ||
@@ -317,10 +321,10 @@ static bool add_parts(Visit *visit, const Tile *tile) {
     if (add->deal.ways > from->parts)
         return fault(visit->checker, visit->actor, add, "adds %d tiles, but %s holds %d", add->deal.ways,
                      buffer_at(visit, add->from)->name, from->parts);
-    for (int part = 0; part < add->deal.ways; part++) {
-        const Extract extract = extract_tile(visit, OPERAND_C, &box, to);
+    const Extract extract = extract_tile(visit, OPERAND_C, &box, to);
+    count_work(visit->checker, &extract, add->deal.ways, add->deal.ways);
+    for (int part = 0; part < add->deal.ways; part++)
         block_transfer(to, 0, from, part, &extract, true);
-    }
     return true;
 }
 

@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names that hthreads has
 #define __global__
 #define __gsm__
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 int get_thread_id(void);
 void group_barrier(unsigned id);

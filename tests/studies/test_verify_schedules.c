@@ -52,9 +52,46 @@ TEST(default_schedules_on_a_large_shape) {
     }
 }
 
+/* Turns a statement into one that does nothing. */
+static Trace without(const Trace *trace, int index) {
+    Trace broken = *trace;
+    broken.statements[index].op = OP_CALL;
+    broken.statements[index].kernel = 0;
+    return broken;
+}
+
+TEST(a_published_scheme_needs_each_of_its_statements) {
+    Machine machine;
+    Problem problem = problem_default();
+    Schedule schedule = schedule_empty();
+    Trace trace;
+    Verdict verdict;
+    Error error;
+    assert_ok(machine_open("ft-m7032", &machine, &error), error);
+    assert_ok(problem_parse("m=101 n=203 k=67 dtype=fp64 beta=1", &problem, &error), error);
+    assert_ok(schedule_parse(machine.family,
+                             "scheme=regular,clusters=1,cores=2,mg=48,kg=24,ka=24,na=16,ma=12,ms=6",
+                             &schedule, &error),
+              error);
+    assert_ok(evaluate_lower(&(Job){&machine, &problem}, &schedule, &trace, &error), error);
+    int dropped = 0;
+    for (int i = 0; i < trace.statement_count; i++) {
+        if (trace.statements[i].op == OP_LOOP || trace.statements[i].op == OP_END)
+            continue;
+        const Trace broken = without(&trace, i);
+        if (verify_trace(&machine, &broken, NULL, &verdict, &error))
+            fail_msg("statement %d is not missed", i);
+        assert_int_equal(error.kind, ERROR_REFUSED);
+        dropped++;
+    }
+    assert_true(dropped >= 15);
+    machine_close(&machine);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_schedules_on_ragged_shapes),
+        cmocka_unit_test(a_published_scheme_needs_each_of_its_statements),
         cmocka_unit_test(default_schedules_on_a_large_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
