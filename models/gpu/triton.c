@@ -1,9 +1,10 @@
 /* Schedules as a list of triton.Config, with the argument names of Triton's matmul tutorial. */
+#include "base/arith.h"
 #include "models/gpu/launch.h"
 
 #include <inttypes.h>
 
-enum { LEAST_DOT_SIZE = 16, WGMMA_ROWS = 64 };
+enum { LEAST_DOT_SIZE = 16, WGMMA_ROWS = 64, AMD_LANES = 64 };
 
 static bool is_power_of_two(int64_t value) {
     return (value & (value - 1)) == 0;
@@ -15,6 +16,30 @@ static bool instruction_is_tritons(const Job *job, const GpuBlock *block) {
     other.instruction = GPU_WGMMA;
     return block->instruction != GPU_MMA || block->tile_m < WGMMA_ROWS || block->warps % 4 != 0 ||
            !gpu_offers(job->machine, &other, NULL);
+}
+
+static bool is_amd(const Job *job) {
+    return machine_whole(job->machine, GPU_WARP_THREADS) == AMD_LANES;
+}
+
+/* Triton's AMD back end loads num_stages - 1 steps ahead, into as many LDS buffers. It takes the matrix
+ * units where there are any, and lets no two wavefronts share outputs. */
+static bool amd_back_end_builds(const Job *job, const GpuBlock *block, Error *why) {
+    if (block->stages != max64(1, block->prefetch))
+        return error_set(why, ERROR_REFUSED,
+                         "with prefetch=%" PRId64 " Triton has stages=%" PRId64
+                         "; this schedule has %" PRId64,
+                         block->prefetch, max64(1, block->prefetch), block->stages);
+    if (gpu_k_groups(job->machine, block) > 1 || !gpu_is_usual(job->machine, block))
+        return error_set(why, ERROR_REFUSED,
+                         "Triton neither splits K inside a block nor uses multi-block instructions");
+    GpuBlock other = *block;
+    other.kernel = GPU_MULTISTAGE;
+    for (other.instruction = 0; block->kernel == GPU_SIMT && other.instruction < GPU_INSTRUCTION_COUNT;
+         other.instruction++)
+        if (gpu_offers(job->machine, &other, NULL))
+            return error_set(why, ERROR_REFUSED, "Triton uses the matrix units for this type");
+    return true;
 }
 
 static bool triton_can_express(const Job *job, const Schedule *schedule, Error *why) {
@@ -37,27 +62,31 @@ static bool triton_can_express(const Job *job, const Schedule *schedule, Error *
         return error_set(why, ERROR_REFUSED,
                          "Triton uses wgmma, not mma, from %d rows; this schedule has %" PRId64, WGMMA_ROWS,
                          block.tile_m);
-    return true;
+    return !is_amd(job) || amd_back_end_builds(job, &block, why);
 }
 
 static bool same_config(const Schedule *a, const Schedule *b) {
-    static const int keys[] = {GPU_TILE_M,  GPU_TILE_N, GPU_TILE_K, GPU_GROUP_M,
-                               GPU_SPLIT_K, GPU_WARPS,  GPU_STAGES};
+    static const int keys[] = {GPU_TILE_M, GPU_TILE_N, GPU_TILE_K,   GPU_GROUP_M,    GPU_SPLIT_K,
+                               GPU_WARPS,  GPU_STAGES, GPU_PREFETCH, GPU_INSTRUCTION};
     for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
         if (a->value[keys[i]] != b->value[keys[i]])
             return false;
     return true;
 }
 
-static void write_config(const int64_t *value, bool splits, Text *text) {
+static void write_config(const Job *job, const Schedule *schedule, bool splits, Text *text) {
+    const int64_t *value = schedule->value;
+    const GpuBlock block = gpu_block(job, schedule);
     text_printf(text,
                 "    triton.Config({\"BLOCK_SIZE_M\": %" PRId64 ", \"BLOCK_SIZE_N\": %" PRId64
                 ", \"BLOCK_SIZE_K\": %" PRId64 ", \"GROUP_SIZE_M\": %" PRId64,
                 value[GPU_TILE_M], value[GPU_TILE_N], value[GPU_TILE_K], value[GPU_GROUP_M]);
     if (splits)
         text_printf(text, ", \"SPLIT_K\": %" PRId64, value[GPU_SPLIT_K]);
+    if (is_amd(job) && block.kernel != GPU_SIMT)
+        text_printf(text, ", \"matrix_instr_nonkdim\": %" PRId64, gpu_instruction_shape(&block).m);
     text_printf(text, "}, num_warps=%" PRId64 ", num_stages=%" PRId64 "),\n", value[GPU_WARPS],
-                value[GPU_STAGES]);
+                is_amd(job) ? value[GPU_PREFETCH] + 1 : value[GPU_STAGES]);
 }
 
 static bool write_configs(const Job *job, const Schedule *schedules, int count, Text *text, Error *error) {
@@ -81,7 +110,7 @@ static bool write_configs(const Job *job, const Schedule *schedules, int count, 
         while (!same_config(&schedules[first], &schedules[i]))
             first++;
         if (first == i)
-            write_config(schedules[i].value, splits, text);
+            write_config(job, &schedules[i], splits, text);
     }
     text_printf(text, "]\n");
     return !text->failed || error_out_of_memory(error);
@@ -90,7 +119,9 @@ static bool write_configs(const Job *job, const Schedule *schedules, int count, 
 static const Constraint expressible = {
     "triton",
     KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_INSTRUCTION) | KEY_BIT(GPU_TILE_M) | KEY_BIT(GPU_TILE_N) |
-        KEY_BIT(GPU_TILE_K) | KEY_BIT(GPU_WARPS) | KEY_BIT(GPU_PERSISTENT) | KEY_BIT(GPU_SPLIT_K),
+        KEY_BIT(GPU_TILE_K) | KEY_BIT(GPU_WARPS) | KEY_BIT(GPU_PERSISTENT) | KEY_BIT(GPU_SPLIT_K) |
+        KEY_BIT(GPU_THREAD_M) | KEY_BIT(GPU_THREAD_N) | KEY_BIT(GPU_WARP_M) | KEY_BIT(GPU_WARP_N) |
+        KEY_BIT(GPU_STAGES) | KEY_BIT(GPU_PREFETCH),
     triton_can_express,
 };
 

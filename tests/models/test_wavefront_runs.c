@@ -104,6 +104,32 @@ TEST(prefetch_hides_the_latency_of_a_lone_workgroup) {
     assert_true(without - with > 2048 * 600);
 }
 
+static bool export_one(const char *keys, Text *text, Error *error) {
+    Machine machine;
+    Problem problem;
+    Schedule schedule = schedule_empty();
+    const Job job = {&machine, &problem};
+    assert_ok(machine_open("mi250x", &machine, error), *error);
+    assert_ok(problem_parse("gemm=4096x4096x4096 dtype=fp16", &problem, error), *error);
+    assert_ok(schedule_parse(machine.family, keys, &schedule, error), *error);
+    assert_ok(schedule_resolve(&job, &schedule, error), *error);
+    const bool written = machine.family->exporter->write(&job, &schedule, 1, text, error);
+    machine_close(&machine);
+    return written;
+}
+
+TEST(triton_gets_the_pipeline_and_instruction_in_its_own_terms) {
+    Text text = {0};
+    Error error;
+    assert_ok(export_one("instruction=mfma_16x16x16,warps=4,stages=1,prefetch=1", &text, &error), error);
+    assert_contains(text_string(&text), "\"matrix_instr_nonkdim\": 16}, num_warps=4, num_stages=2)");
+    assert_false(export_one("stages=2,prefetch=1", &text, &error));
+    assert_contains(error.message, "Triton has stages=1");
+    assert_false(export_one("kernel=simt,stages=1,prefetch=1", &text, &error));
+    assert_contains(error.message, "Triton uses the matrix units");
+    text_free(&text);
+}
+
 /* ---- Real timings ---- */
 
 typedef struct {
@@ -166,6 +192,7 @@ int main(void) {
         cmocka_unit_test(the_bound_is_never_above_the_time),
         cmocka_unit_test(a_deep_product_nears_the_matrix_peak),
         cmocka_unit_test(prefetch_hides_the_latency_of_a_lone_workgroup),
+        cmocka_unit_test(triton_gets_the_pipeline_and_instruction_in_its_own_terms),
         cmocka_unit_test(mi60_keeps_its_accuracy),
         cmocka_unit_test(mi100_keeps_its_accuracy),
         cmocka_unit_test(mi250x_keeps_its_accuracy),
