@@ -86,13 +86,17 @@ static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *lau
     else
         again += launch->pipeline == GPU_PRODUCER ? (double)launch->steps * timing.multiply_cycles : loop;
     const double tile_unit = (double)launch->steps * timing.step_unit_cycles + timing.epilogue_unit_cycles;
+    /* No store starts before the first tile's sums are complete. */
+    const double all_stores = launch->traffic.store_bytes * (double)launch->tiles /
+                              gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
     return (Limits){
-        .start = floor(value[GPU_STARTUP_CYCLES] + timing.cold_cycles),
+        .start = floor(value[GPU_STARTUP_CYCLES] + timing.cold_cycles + timing.split_cycles),
         .idle = (double)busiest_core_tiles(launch) * (double)launch->steps *
                 (gpu_launch_step_unit_cycles(launch, &timing) - timing.step_unit_cycles),
         .core = timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit -
                 timing.epilogue_unit_cycles + store,
-        .chain = timing.setup_cycles + loop + timing.epilogue_cycles + store + (trips - 1) * again,
+        .chain = timing.setup_cycles + loop + timing.epilogue_cycles +
+                 fmax(store + (trips - 1) * again, all_stores),
         .memory = timing.setup_cycles + latency + memory_cycles(launch, port_bytes),
     };
 }

@@ -44,6 +44,7 @@ typedef struct {
     double epilogue_cycles, epilogue_unit_cycles;
     double copy_latency_cycles; /* what the core adds to the memory's latency */
     double extra_round_trips;   /* where a step's loads go out in several batches, one after another */
+    double split_cycles;        /* once a launch, for a kernel that prepares or finishes the C of a split K */
     double cold_cycles;         /* once a launch, to fetch the kernel's code */
 } GpuTiming;
 

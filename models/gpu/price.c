@@ -247,7 +247,8 @@ static void build_platform(Model *model, Platform *platform) {
     platform->sites = model->launch.sites;
     platform->slots = model->launch.slots;
     platform->channels = CHANNELS;
-    platform->startup_cycles = job->machine->value[GPU_STARTUP_CYCLES] + model->timing.cold_cycles;
+    platform->startup_cycles =
+        job->machine->value[GPU_STARTUP_CYCLES] + model->timing.cold_cycles + model->timing.split_cycles;
     platform->model = model;
     platform->price = price;
     platform->grid_trips = grid_trips;
@@ -274,7 +275,7 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     priced->clock_mhz = model.launch.clock_mhz;
     priced->peak_gflops = gpu_peak_gflops(job);
     priced->blocks_per_sm = model.launch.blocks_per_sm;
-    priced->caveat = block.atomic
+    priced->caveat = block.atomic && model.timing.split_cycles == 0
                          ? "split_k adds into a C of full precision; clearing it first, or converting "
                            "it afterwards, is not counted"
                          : NULL;

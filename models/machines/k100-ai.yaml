@@ -56,7 +56,7 @@ branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction b
 workgroup.setup_cycles: {value: 1500, origin: assumed, source: "as on the AMD chips"}
 workgroup.output_cycles: {value: 16, origin: assumed, source: "as on the AMD chips"}
 workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
-workgroup.split_cycles: {value: 10000, origin: assumed, source: "as on the AMD chips"}
+split_k.kernel_cycles: {value: 10000, origin: assumed, source: "as on the AMD chips"}
 
 # Memory
 drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}

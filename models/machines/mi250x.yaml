@@ -56,7 +56,7 @@ branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction b
 workgroup.setup_cycles: {value: 1500, origin: fitted, source: "one round value for the three AMD chips"}
 workgroup.output_cycles: {value: 16, origin: fitted, source: "one round value for the three AMD chips"}
 workgroup.atomic_cycles: {value: 300, origin: assumed, source: "about an L2 round trip"}
-workgroup.split_cycles: {value: 10000, origin: fitted, source: "one round value for the three AMD chips"}
+split_k.kernel_cycles: {value: 10000, origin: fitted, source: "one round value for the three AMD chips"}
 
 # Memory
 drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}

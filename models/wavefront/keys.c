@@ -42,7 +42,7 @@ const Key wavefront_machine_keys[WAVEFRONT_MACHINE_KEY_COUNT] = {
         "a wavefront's time to scale, convert and store one element of C in each lane"},
     [WAVEFRONT_ATOMIC_CYCLES] = {"workgroup.atomic_cycles", "cycles", 0, 1e5, KEY_CORE,
         "what it adds to that if K is split and the element is added to C in place"},
-    [WAVEFRONT_SPLIT_CYCLES] = {"workgroup.split_cycles", "cycles", 0, 1e6, KEY_CORE,
-        "what a workgroup loses to the second kernel that a split K needs"},
+    [WAVEFRONT_SPLIT_CYCLES] = {"split_k.kernel_cycles", "cycles", 0, 1e6, KEY_CORE,
+        "the second kernel of a split K, which scales C before or adds up the slices after"},
 };
 /* clang-format on */

@@ -69,14 +69,10 @@ static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const 
     return timing;
 }
 
-/* Sums of full precision are added to C by compare-and-swap, a round trip for each. Narrower ones go to a
- * workspace. Either way another kernel runs, to scale C before or to add up the slices after. */
-static double split_cycles(const Machine *machine, const GpuBlock *block, double outputs) {
-    if (!block->atomic)
-        return 0;
-    const bool in_place = dtype_bytes((Dtype)block->out_dtype) >= WAVE_REGISTER_BYTES;
-    return machine->value[WAVEFRONT_SPLIT_CYCLES] +
-           (in_place ? outputs * machine->value[WAVEFRONT_ATOMIC_CYCLES] : 0);
+/* With K split, a C of full precision is added to by compare-and-swap, a round trip for each element. A
+ * narrower one is made by a second kernel, from sums that are simply stored. */
+static bool adds_in_place(const GpuBlock *block) {
+    return block->atomic && dtype_bytes((Dtype)block->out_dtype) >= WAVE_REGISTER_BYTES;
 }
 
 static GpuTiming phases(const Machine *machine, const GpuBlock *block, const WavePlan *plan,
@@ -84,13 +80,14 @@ static GpuTiming phases(const Machine *machine, const GpuBlock *block, const Wav
     const double outputs = plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
     const double clearing_cycles = (double)plan->accumulator_registers * CU_TURN_CYCLES;
     const double output_cycles = outputs * machine->value[WAVEFRONT_OUTPUT_CYCLES];
+    const double atomic_cycles = adds_in_place(block) ? outputs * machine->value[WAVEFRONT_ATOMIC_CYCLES] : 0;
     return (GpuTiming){
         .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
         .multiply_cycles =
             loop->alone_cycles, /* loads and writes to LDS are dealt between the multiplications */
         .step_unit_cycles = loop->shared_cycles,
-        .epilogue_cycles =
-            output_cycles * busiest_simd_wavefronts(plan) + split_cycles(machine, block, outputs),
+        .epilogue_cycles = output_cycles * busiest_simd_wavefronts(plan) + atomic_cycles,
+        .split_cycles = block->atomic ? machine->value[WAVEFRONT_SPLIT_CYCLES] : 0,
         .epilogue_unit_cycles = output_cycles * plan->wavefronts / CU_SIMDS,
         /* A load that waits for its registers to be written out leaves half a step late, on average. */
         .copy_latency_cycles = plan->prefetch > 1 ? loop->alone_cycles / 2 : 0,
