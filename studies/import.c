@@ -71,10 +71,17 @@ static bool take_facts(Import *import, const char *path, Error *error) {
         if (!take_fact(import, path, plain[i].fact, plain[i].key, 1, error))
             return false;
     const Machine *machine = &import->machine;
-    const int lanes = keys_find(machine->family->machine_keys, "", "LANESKEY", NULL);
+    /* These two can only confirm: a block may get less than its SM has, and the model's warps are fixed. */
+    const Card *card = &import->card;
+    if (!card->line[FACT_SHARED_BYTES] &&
+        card->fact[FACT_BLOCK_SHARED_BYTES] == machine->value[GPU_SHARED_BYTES])
+        take_fact(import, path, FACT_BLOCK_SHARED_BYTES, GPU_SHARED_BYTES, 1, NULL);
+    if (card->fact[FACT_WARP_THREADS] == machine->value[GPU_WARP_THREADS])
+        take_fact(import, path, FACT_WARP_THREADS, GPU_WARP_THREADS, 1, NULL);
+    const int lanes = keys_find(machine->family->machine_keys, "", "vector.fp32.fmas_per_cycle", NULL);
     return take_fact(import, path, FACT_CORE_THREADS, GPU_SM_WARPS, 1 / machine->value[GPU_WARP_THREADS],
                      error) &&
-           (lanes < 0 || take_fact(import, path, FACT_FP32_LANES, lanes, 1, error));
+           take_fact(import, path, FACT_FP32_LANES, lanes, 1, error);
 }
 
 /* ---- Memory rates ---- */

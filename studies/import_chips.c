@@ -1,5 +1,5 @@
-/* AMD's matrix rates are those of its matrix instruction calculator, and NVIDIA's those of the CUDA
- * programming guide and of its architecture papers. The first row that matches counts. */
+/* AMD's matrix rates are those of its matrix instruction calculator.
+ * The first row that matches counts. */
 #include "studies/import_chips.h"
 
 #include <string.h>
@@ -31,13 +31,40 @@ static const Architecture wavefront_chips[] = {
     {"", "mi60", .caveat = UNKNOWN},
 };
 
+#define MATRIX(fp64, tf32, fp16, bf16, int8)                                                                 \
+    "matrix.fp64.fmas_per_cycle=" #fp64 ",matrix.tf32.fmas_per_cycle=" #tf32                                 \
+    ",matrix.fp16.fmas_per_cycle=" #fp16 ",matrix.bf16.fmas_per_cycle=" #bf16                                \
+    ",matrix.int8.fmas_per_cycle=" #int8
+/* Older versions of deviceQuery do not give an SM's shared memory. */
+#define BEFORE_AMPERE(fp64, shared)                                                                          \
+    "has.cp_async=0,shared.reserved_bytes=0,vector.fp64.fmas_per_cycle=" #fp64 ",shared.bytes=" #shared      \
+    "," MATRIX(0, 0, 0, 0, 0)
+#define OLD_TENSOR_CORES "its tensor cores are left out, since the model feeds them by cp.async"
+#define DATA_CENTRE_BLACKWELL "its tensor memory is not modelled"
+
 static const Architecture sm_chips[] = {
+    {"2.", "gtx480", true},
+    {"3.", "a100-pcie", false, NULL, BEFORE_AMPERE(8, 48KiB), "Kepler's dual issue is not modelled"},
+    {"5.2", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB)},
+    {"5.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 64KiB)},
+    {"6.0", "a100-pcie", false, NULL, BEFORE_AMPERE(32, 64KiB)},
+    {"6.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB)},
+    {"7.5", "a100-pcie", false, NULL, BEFORE_AMPERE(2, 64KiB), OLD_TENSOR_CORES},
+    {"7.", "a100-pcie", false, NULL, BEFORE_AMPERE(32, 96KiB), OLD_TENSOR_CORES},
+    {"8.0", "a100-pcie", true},
+    {"8.9", "rtx5060ti", false, "has.tma=0"},
+    {"8.", "rtx5060ti", false, "has.tma=0,resident.blocks=16"},
+    {"9.", "h200", true, .only_named = "H200"},
+    {"9.", "h100", true},
+    {"10.", "h100", false, NULL, MATRIX(64, 2048, 4096, 4096, 8192), DATA_CENTRE_BLACKWELL},
+    {"12.", "rtx5060ti"},
     {"", "a100-pcie", .caveat = UNKNOWN},
 };
 
 const Architecture *architecture_of(const Card *card) {
     const Architecture *row = card->kind == DUMP_ROCMINFO ? wavefront_chips : sm_chips;
-    while (strncmp(card->architecture, row->prefix, strlen(row->prefix)) != 0)
+    while (strncmp(card->architecture, row->prefix, strlen(row->prefix)) != 0 ||
+           (row->only_named && !strstr(card->name, row->only_named)))
         row++;
     return row;
 }

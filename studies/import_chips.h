@@ -10,7 +10,8 @@ typedef struct {
     bool same_uncore;   /* its L2 is the base's, however many cores are enabled */
     /* Where it differs from the base, as "key=value,key=value", or NULL: */
     const char *published, *guessed;
-    const char *caveat; /* for a chip that the model fits badly, or NULL */
+    const char *caveat;     /* for a chip that the model fits badly, or NULL */
+    const char *only_named; /* a part of the card's name, or NULL for any card */
 } Architecture;
 
 /* Never NULL: an unknown architecture gets a caveat. */
