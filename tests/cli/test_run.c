@@ -91,7 +91,7 @@ static void check_machine_file(void) {
     json_decref(file);
     json_decref(built_in);
     assert_contains(shell(0, "tilesim machines $M --keys"), "sustained rate of main memory");
-    assert_contains(shell(0, "tilesim machines"), getenv("M"));
+    shell(0, "tilesim machines | grep -q \"^$M \"");
 }
 
 TEST(a_printed_machine_file_is_the_same_machine) {

@@ -147,11 +147,10 @@ static bool fuzz_trace(char *text) {
 /* Every kind of table and workload, with a GPU's schedule columns, as far as the CSV that is printed for it.
  */
 static bool fuzz_workload(char *text) {
-    Machine machine;
+    const Machine machine = {.family = family_find("wavefront", NULL), .name = "fuzz"};
     Cases cases = {0};
     Error error;
     const bool ok =
-        machine_open("mi100", &machine, &error) &&
         cases_parse("fuzz.csv", text, &(CaseOptions){machine.family, problem_default(), schedule_empty()},
                     &cases, &error);
     for (int64_t i = 0; ok && i < cases.count; i++) {
@@ -167,7 +166,6 @@ static bool fuzz_workload(char *text) {
         json_decref(row);
     }
     cases_free(&cases);
-    machine_close(&machine);
     return ok;
 }
 
