@@ -75,6 +75,7 @@ bool file_decode_text(const char *bytes, size_t length, Text *text, Error *error
                     : convert("UTF-8", bytes, length, &utf8) || convert("GB18030", bytes, length, &utf8) ||
                           convert("WINDOWS-1252", bytes, length, &utf8);
     const char *decoded = text_string(&utf8);
+    const char *why = ok ? "it holds NUL characters" : "it is not in UTF-8, UTF-16 or another known encoding";
     ok = ok && strlen(decoded) == utf8.length;
     if (ok)
         append_with_plain_line_ends(text, decoded + (strncmp(decoded, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
@@ -84,7 +85,7 @@ bool file_decode_text(const char *bytes, size_t length, Text *text, Error *error
         return error_out_of_memory(error);
     if (!ok && length >= 4 && memcmp(bytes, "PK\3\4", 4) == 0)
         return error_set(error, ERROR_INPUT, "this is a spreadsheet or an archive, not text; save it as CSV");
-    return ok || error_set(error, ERROR_INPUT, "this is not a text file");
+    return ok || error_set(error, ERROR_INPUT, "this is not a text file: %s", why);
 }
 
 static bool read_all(int file, const char *path, size_t most_bytes, Text *bytes, Error *error) {

@@ -1,6 +1,18 @@
 #include "models/machine_yaml.h"
 
+#include "base/text.h"
+
 #include <string.h>
+
+enum { SHOWN_BYTES = 100 };
+
+/* Lines count from 0, as in libyaml. */
+static void copy_line(const char *source, size_t line, char shown[SHOWN_BYTES]) {
+    for (; line > 0 && *source; source++)
+        line -= *source == '\n';
+    const size_t length = strcspn(source, "\n");
+    text_copy(shown, length < SHOWN_BYTES ? length + 1 : SHOWN_BYTES, source);
+}
 
 static bool fail_syntax(const yaml_parser_t *parser, const char *source, const char *path, Error *error) {
     if (parser->error == YAML_MEMORY_ERROR)
@@ -8,10 +20,16 @@ static bool fail_syntax(const yaml_parser_t *parser, const char *source, const c
     size_t line = parser->problem_mark.line;
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset && source[i]; i++)
         line += source[i] == '\n';
+    char shown[SHOWN_BYTES];
+    copy_line(source, line, shown);
+    char context[SHOWN_BYTES] = "";
     if (parser->context && parser->context_mark.line != line)
-        return error_set(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s, %s from line %zu", path, line + 1,
-                         parser->problem, parser->context, parser->context_mark.line + 1);
-    return error_set(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s", path, line + 1, parser->problem);
+        snprintf(context, sizeof context, ", %s from line %zu", parser->context,
+                 parser->context_mark.line + 1);
+    const char *hint =
+        strstr(source, "\xC2\xA0") ? "; the file has no-break spaces, which are not spaces to YAML" : "";
+    return error_set(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s%s%s%s%s", path, line + 1,
+                     parser->problem, context, hint, *shown ? "\n    " : "", shown);
 }
 
 /* libyaml takes quadratic time over deep nesting and many anchors, so the limits come before the loading. */

@@ -99,6 +99,7 @@ TEST(faults_come_with_file_and_line) {
     assert_refused(HEAD "cores: [4]\n", "mine.yaml:3: cores: expected a number");
     assert_refused(HEAD "cores: {value: 4, origin: guess}\n", "unknown origin 'guess'");
     assert_refused(HEAD "cores: {value: 4\n", "mine.yaml:4: not valid YAML");
+    assert_refused(HEAD "\tcores: 4\n", "\n    \tcores: 4");
     assert_refused(HEAD "---\n" HEAD, "mine.yaml:3: a second document");
 }
 
