@@ -2,11 +2,16 @@
 set multiplot
 top = 48 + 18 * series_count
 eval margins(80, width - 500, 56, top)
-set logscale xy
 set xrange [low : high]
 set yrange [low : high]
-set format xy low < 1 ? '%g' : '%.0s %c'
-if (high < 20 * low) { unset logscale; set format xy high < 1e4 ? '%g' : '%.1s %c' }
+if (high < 100 * low) {
+    set format xy high < 1e4 ? '%g' : '%.1s %c'
+} else {
+    set logscale xy
+    eval decades('x', low, high)
+    eval decades('y', low, high)
+    set format xy low < 1 ? '%g' : '%.0s %c'
+}
 set grid xtics ytics linestyle 100
 set xlabel measured_label
 set ylabel predicted_label
@@ -18,6 +23,10 @@ plot x with lines linecolor rgb '#777777' notitle, \
 unset label 1
 unset key
 unset logscale
+set xtics ()
+set ytics ()
+set xtics autofreq
+set ytics autofreq
 eval margins(590, 30, 56, top)
 set xrange [0 : error_high]
 set yrange [0 : 100]

@@ -50,12 +50,12 @@ static Range find_range(const json_t *layers) {
         const double x = log10(number_of(layer, "flops_per_byte"));
         const double ridge = log10(ridge_flops_per_byte(layer));
         const double peak = log10(number_of(layer, "peak_gflops"));
-        range.x_low = fmin(range.x_low, fmin(x - 0.3, ridge - 1));
+        range.x_low = fmin(range.x_low, fmin(x - 0.3, ridge - 1.3));
         range.x_high = fmax(range.x_high, fmax(x + 0.4, ridge + 0.7));
         range.y_low = fmin(range.y_low, fmin(log10(number_of(layer, "gflops")) - 0.2, peak - 1.3));
         range.y_high = fmax(range.y_high, peak + 0.2);
     }
-    range.y_low = floor(range.y_low); /* so that at least two powers of ten are labelled */
+    range.y_low = floor(range.y_low) - 0.02; /* just below a power of ten, which is then labelled */
     return range;
 }
 

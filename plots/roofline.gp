@@ -1,6 +1,8 @@
 # Cases under the machine's roofs, one roof for each type.
 eval margins(left, right, bottom, top)
 set logscale xy
+eval decades('x', x_low, x_high)
+eval decades('y', y_low, y_high)
 set xrange [x_low : x_high]
 set yrange [y_low : y_high]
 set format xy '%.0s %c'

@@ -19,4 +19,7 @@ set key Left reverse samplen 1.5
 # Places the plot by its distances, in pixels, from the left, right, bottom and top of the picture.
 margins(l, r, b, t) = sprintf('set margins at screen %f, at screen %f, at screen %f, at screen %f', \
                               l / width, 1 - r / width, b / height, 1 - t / height)
+# Ticks at the powers of ten. Left alone, versions of gnuplot differ on a short logarithmic axis.
+decades(axis, from, to) = sprintf('set %stics (); set for [e = %d : %d] %stics add (10.0**e)', \
+                                  axis, floor(log10(from)), ceil(log10(to)), axis)
 set label 1 title at screen 14 / width, 1 - 20 / height font ',15'
