@@ -22,12 +22,12 @@ static void list_keys(const Import *import, ImportSource source, Text *text) {
     const Machine *machine = &import->machine;
     const KeyTable keys = machine->family->machine_keys;
     for (int key = 0; key < keys.count; key++) {
-        char value[KEY_TEXT_BYTES];
         if (import->source[key] != source)
             continue;
         text_printf(text, "%s%s", text->length ? ", " : "", keys.keys[key].name);
         if (source != IMPORT_BASE)
-            text_printf(text, "=%s", key_format(&keys.keys[key], machine->value[key], value));
+            text_printf(text, "=%s",
+                        key_format(&keys.keys[key], machine->value[key], (char[KEY_TEXT_BYTES]){0}));
     }
 }
 

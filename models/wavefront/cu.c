@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const WaveLoop *loop;
     const CuTiming *timing;
-    int wavefront_count, wavefronts_each, unfinished;
+    int wavefronts_each, unfinished;
     Wavefront wavefronts[CU_MOST_WAVEFRONTS];
     int64_t queue[CU_MOST_WAVEFRONTS]; /* each wavefront's time and number in one, or PARKED at a barrier */
     int arrived[CU_MOST_WAVEFRONTS];   /* at each workgroup's barrier */
@@ -209,7 +209,7 @@ static void step(Cu *cu, int index) {
 CuRun cu_run(const WaveLoop *loop, const CuTiming *timing, int workgroups, int wavefronts_each,
              int64_t stagger_cycles) {
     const int count = workgroups * wavefronts_each;
-    Cu cu = {loop, timing, count, wavefronts_each, .unfinished = count};
+    Cu cu = {loop, timing, wavefronts_each, .unfinished = count};
     for (int i = 0; i < count; i++) {
         Wavefront *wavefront = &cu.wavefronts[i];
         wavefront->simd = i % CU_SIMDS;

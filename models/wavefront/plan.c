@@ -60,12 +60,14 @@ bool wave_multiply(const Machine *machine, const GpuBlock *block, WaveMultiply *
         return false;
     const int64_t lane_depth = depth * 16 / WAVE_LANES;
     const int64_t blocks = matrix_blocks(shape, dtype, lane_depth);
+    if (blocks == 0)
+        return false;
     /* An instruction's time goes with its side alone, but none of fp64 takes less than half of the longest.
      */
     const int64_t side = dtype == DTYPE_FP64 ? max64(shape.m, 8) : shape.m;
     const int64_t cycles = ceil_div(side * WAVE_LANES * lane_depth * CU_SIMDS, rate);
     *multiply = (WaveMultiply){(int)shape.m, (int)shape.n, (int)shape.k, (int)blocks, (int)cycles};
-    return blocks > 0;
+    return true;
 }
 
 /* ---- One operand's tile ---- */
