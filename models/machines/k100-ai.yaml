@@ -8,7 +8,7 @@ clock_mhz: {value: 1400, origin: spec, source: "rocminfo"}
 cores: {value: 120, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
 startup_cycles: {value: 3400, origin: assumed, source: "a queued launch on gfx936"}
-error_percent: {value: 14, origin: measured, source: "mean error on the timed kernels"}
+error_percent: {value: 18, origin: measured, source: "mean error on the shapes held out of the fit"}
 
 # What a CU holds
 warp.threads: {value: 64, origin: spec}
@@ -69,7 +69,7 @@ l2.usable_fraction: {value: 0.7, origin: assumed, source: "as on the AMD chips"}
 l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
 l2.gb_per_s: {value: 1594, origin: fitted, source: "int8 timings from MetaInfer's notes"}
 l2.write_gb_per_s: {value: 280.8, origin: fitted, source: "int8 timings from MetaInfer's notes, whose epilogue scales each element"}
-l2.atomic_gb_per_s: {value: 350, origin: assumed, source: "as for writes"}
+l2.atomic_gb_per_s: {value: 280, origin: assumed, source: "as for writes"}
 l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 264, origin: assumed, source: "369 cycles, measured on gfx936"}
 dram.latency_ns: {value: 149, origin: assumed, source: "577 cycles in all, measured on gfx936"}

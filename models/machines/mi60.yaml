@@ -8,7 +8,7 @@ clock_mhz: {value: 1300, origin: assumed, source: "what the timed runs imply; th
 cores: {value: 64, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
 startup_cycles: {value: 16490, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
-error_percent: {value: 8, origin: measured, source: "mean error on the timed kernels"}
+error_percent: {value: 7, origin: measured, source: "mean error on the shapes held out of the fit"}
 
 # What a CU holds
 warp.threads: {value: 64, origin: spec}
