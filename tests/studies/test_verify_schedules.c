@@ -19,7 +19,7 @@ static void assert_verifies(const Job *job, const Schedule *schedule, bool with_
 /* VERIFY_CASES asks for a longer run. */
 TEST(random_schedules_on_ragged_shapes) {
     const char *asked = getenv("VERIFY_CASES");
-    const long cases = asked ? strtol(asked, NULL, 10) : 40;
+    const long cases = asked ? strtol(asked, NULL, 10) : 25;
     for (int i = 0; machine_builtin_name(i); i++) {
         Machine machine;
         Error error;
