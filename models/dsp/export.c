@@ -8,6 +8,7 @@
 #include "models/dsp/export/kernel.h"
 #include "models/dsp/schedule.h"
 #include "models/evaluate.h"
+#include "workloads/convolution.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,8 +58,6 @@ static void define(const char *name, int64_t value, Text *text) {
 
 static void print_convolution_sizes(const Problem *problem, Text *text) {
     const Convolution *conv = &problem->convolution;
-    const int64_t out_width =
-        (conv->w + 2 * conv->pad_w - (conv->s - 1) * conv->dilation_w - 1) / conv->stride_w + 1;
     const struct {
         const char *name;
         int64_t value;
@@ -67,8 +66,8 @@ static void print_convolution_sizes(const Problem *problem, Text *text) {
         {"HEIGHT", conv->h},
         {"WIDTH", conv->w},
         {"CHANNELS", conv->c},
-        {"OUT_HEIGHT", problem->m / conv->n / out_width},
-        {"OUT_WIDTH", out_width},
+        {"OUT_HEIGHT", convolution_output_h(conv)},
+        {"OUT_WIDTH", convolution_output_w(conv)},
         {"TAPS_W", conv->s},
         {"STRIDE_H", conv->stride_h},
         {"STRIDE_W", conv->stride_w},

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "models/dsp/export.h"
 #include "tests/random_case.h"
+#include "workloads/convolution.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -85,8 +86,7 @@ static float a_element(const Problem *problem, const float *a, int64_t entry, in
     const Convolution *conv = &problem->convolution;
     const int64_t channels = conv->c / conv->groups;
     const int64_t pixels = problem->m / conv->n;
-    const int64_t width =
-        (conv->w + 2 * conv->pad_w - (conv->s - 1) * conv->dilation_w - 1) / conv->stride_w + 1;
+    const int64_t width = convolution_output_w(conv);
     const int64_t y =
         m % pixels / width * conv->stride_h + k / channels / conv->s * conv->dilation_h - conv->pad_h;
     const int64_t x = m % width * conv->stride_w + k / channels % conv->s * conv->dilation_w - conv->pad_w;
