@@ -70,7 +70,7 @@ static LoopTiming time_loop(const Machine *machine, const WavePlan *plan, const 
 }
 
 /* With K split, a C of full precision is added to by compare-and-swap, a round trip for each element. A
- * narrower one is made by a second kernel, from sums that are simply stored. */
+ * narrower one is made by a second kernel, from sums for which no wavefront waits. */
 static bool adds_in_place(const GpuBlock *block) {
     return block->atomic && dtype_bytes((Dtype)block->out_dtype) >= WAVE_REGISTER_BYTES;
 }
@@ -83,8 +83,8 @@ static GpuTiming phases(const Machine *machine, const GpuBlock *block, const Wav
     const double atomic_cycles = adds_in_place(block) ? outputs * machine->value[WAVEFRONT_ATOMIC_CYCLES] : 0;
     return (GpuTiming){
         .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
-        .multiply_cycles =
-            loop->alone_cycles, /* loads and writes to LDS are dealt between the multiplications */
+        /* Loads and writes to LDS are dealt between the multiplications, so they have no phase. */
+        .multiply_cycles = loop->alone_cycles,
         .step_unit_cycles = loop->shared_cycles,
         .epilogue_cycles = output_cycles * busiest_simd_wavefronts(plan) + atomic_cycles,
         .split_cycles = block->atomic ? machine->value[WAVEFRONT_SPLIT_CYCLES] : 0,
