@@ -116,8 +116,14 @@ static double common_step_cycles(const GpuLaunch *launch) {
 /* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones drift apart,
  * and one's latency and multiplications pass while others load. This is the most of a step that can. */
 static double others_turn_cycles(const GpuLaunch *launch) {
-    return launch->job->machine->value[GPU_DRIFT] *
-           fmax(0, common_step_cycles(launch) - port_step_cycles(launch));
+    const double common_cycles = common_step_cycles(launch);
+    const double own_cycles = fmax(port_step_cycles(launch), common_cycles / launch->sites);
+    return launch->job->machine->value[GPU_DRIFT] * fmax(0, common_cycles - own_cycles);
+}
+
+/* The least that a tile spends multiplying: its last step may be short. */
+static double tile_multiply_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
+    return timing->multiply_cycles * (double)launch->depth / (double)launch->block.tile_k;
 }
 
 double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
@@ -156,8 +162,9 @@ double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing) {
     /* Prefetching, or a second block on the core, overlaps loads and multiplications already. */
     if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->ahead > 0 || launch->slots > 1)
         return 1;
-    const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - round_trip_cycles(launch)),
-                                      timing->stash_cycles + timing->multiply_cycles);
+    const double trips_cycles = round_trip_cycles(launch) * (1 + timing->extra_round_trips);
+    const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - trips_cycles),
+                                      tile_multiply_cycles(launch, timing) / (double)launch->steps);
     return common_step_cycles(launch) / (common_step_cycles(launch) - hidden_cycles);
 }
 
@@ -168,11 +175,12 @@ double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing) 
     const double bytes = launch->traffic.store_bytes;
     const double common_cycles =
         bytes * launch->sites / gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
-    const double others_cycles = fmax(0, common_cycles - bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE]);
+    const double own_cycles =
+        fmax(bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE], common_cycles / launch->sites);
+    const double others_cycles = fmax(0, common_cycles - own_cycles);
     /* Cores start together, so the stores of one round of tiles do come all at once. */
     const double drifted = value[GPU_DRIFT] * (1 - 1 / (double)gpu_launch_trips(launch, 0, 0));
-    const double hidden_cycles =
-        drifted * fmin(others_cycles, (double)launch->steps * timing->multiply_cycles);
+    const double hidden_cycles = drifted * fmin(others_cycles, tile_multiply_cycles(launch, timing));
     return common_cycles / (common_cycles - hidden_cycles);
 }
 
