@@ -89,26 +89,29 @@ static char *take_line(char **text) {
     return line;
 }
 
-/* The first line of some inputs names a machine. */
-static bool open_named_machine(char **text, Machine *machine) {
+/* The first line of some inputs names a machine. The originals stay open, with their timed micro-kernels. */
+static bool copy_named_machine(char **text, Machine *copy) {
+    static Machine originals[64];
     const char *name = take_line(text);
-    for (int i = 0; machine_builtin_name(i); i++)
-        if (strcmp(machine_builtin_name(i), name) == 0)
-            return machine_open(name, machine, NULL);
+    for (int i = 0; i < COUNT_OF(originals) && machine_builtin_name(i); i++) {
+        if (strcmp(machine_builtin_name(i), name) == 0 &&
+            (originals[i].family || machine_open(name, &originals[i], NULL))) {
+            *copy = originals[i];
+            return true;
+        }
+    }
     return false;
 }
 
 /* After the machine, a line each: overrides, the problem, the schedule. */
 static bool fuzz_schedule(char *text) {
     Machine machine;
-    if (!open_named_machine(&text, &machine))
+    if (!copy_named_machine(&text, &machine))
         return false;
     const char *overrides = take_line(&text);
     const char *problem = take_line(&text);
     Error error;
-    const bool ok = machine_override(&machine, overrides, &error) && run_case(&machine, problem, text);
-    machine_close(&machine);
-    return ok;
+    return machine_override(&machine, overrides, &error) && run_case(&machine, problem, text);
 }
 
 static void check_printing(const Trace *trace) {
@@ -126,7 +129,7 @@ static void check_printing(const Trace *trace) {
 
 static bool fuzz_trace(char *text) {
     Machine machine;
-    if (!open_named_machine(&text, &machine))
+    if (!copy_named_machine(&text, &machine))
         return false;
     Trace trace;
     Problem problem;
@@ -140,7 +143,6 @@ static bool fuzz_trace(char *text) {
     if (ok && evaluate_trace_problem(&machine, &trace, &problem, &error) &&
         problem_flops(&problem) <= MOST_VERIFIED_FLOPS)
         verify_trace(&machine, &trace, "fuzz.trace", &verdict, &error);
-    machine_close(&machine);
     return ok;
 }
 
