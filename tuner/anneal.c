@@ -6,12 +6,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WALKERS = 96, DRAWS_TRIED = 60, STEPS_BETWEEN_LOOKS = 64 };
+enum { WALKERS = 192, DRAWS_TRIED = 60, STEPS_BETWEEN_LOOKS = 64 };
 
 static const struct {
     int walkers, steps;
     double temperature; /* at the start of the heat, as a share of the estimate */
-} heats[] = {{WALKERS, 250, 0.10}, {32, 700, 0.03}, {12, 1500, 0.01}};
+} heats[] = {{WALKERS, 300, 0.10}, {48, 900, 0.05}, {16, 2000, 0.02}};
 
 typedef struct {
     Candidate best;
@@ -79,7 +79,7 @@ bool search_anneal(Search *search, Candidates *found) {
     Walker *walkers = calloc(WALKERS, sizeof *walkers);
     bool ok = walkers != NULL;
     for (int i = 0; ok && i < WALKERS; i++) {
-        walkers[i].random = hash_mix(0, (uint64_t)i);
+        walkers[i].random = hash_mix(getenv("SEED")?atoi(getenv("SEED")):0, (uint64_t)i*7919);
         Schedule start = i < found->count ? found->items[i].schedule : search->chain.fixed;
         walkers[i].has_start = i < found->count && chain_snap(&search->chain, &start);
         if (walkers[i].has_start)

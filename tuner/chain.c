@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_REPAIRS = 8,
+    SMALL_COUNT = 4, /* a value up to this is a count of buffers or ways rather than a size */
+};
+
 static bool is_pinned(const Chain *chain, int key) {
     return chain->fixed.value[key] != SCHEDULE_UNSET;
 }
@@ -119,23 +124,73 @@ static int wander(uint64_t *random, int at, int count, bool is_ordered) {
     return (int)clamp64(goes_up ? at + step : at - step, 0, count - 1);
 }
 
-/* Walks the chain again, looking only at links that are to be moved or that read a key that has. */
-static bool rewalk(const Chain *chain, KeySet moved, KeySet changed, uint64_t *random, Schedule *schedule) {
-    for (int link = 0; link < chain->length; link++) {
+/* One more walk down the chain, which looks only at links that are to move or that read a key that has. */
+typedef struct {
+    uint64_t *random;
+    KeySet wandering; /* to be moved at random */
+    KeySet lowered;   /* to be moved down, to make room */
+    KeySet insisted;  /* may not give way to a constraint */
+    KeySet changed;
+} Walk;
+
+/* Returns the link that has no legal value, or the chain's length. */
+static int walk_from(const Chain *chain, int first, Walk *walk, Schedule *schedule) {
+    for (int link = first; link < chain->length; link++) {
         const int key = chain->links[link].key;
-        if (!((moved | changed) & KEY_BIT(key)) && !(changed & chain->links[link].depends))
+        const KeySet own = KEY_BIT(key);
+        if (!((walk->wandering | walk->lowered | walk->changed) & own) && !(walk->changed & chain->links[link].depends))
             continue;
         int64_t values[AXIS_MOST_CHOICES];
         const int64_t before = schedule->value[key];
         const int count = chain_choices(chain, link, schedule, values);
         int wanted = nearest(values, count, before);
-        if (moved & KEY_BIT(key))
-            wanted = wander(random, wanted, count, !is_word(chain, link));
-        if (!settle(chain, link, values, count, wanted, schedule))
-            return false;
-        changed |= schedule->value[key] == before ? 0 : KEY_BIT(key);
+        if (walk->wandering & own)
+            wanted = wander(walk->random, wanted, count, !is_word(chain, link));
+        else if (walk->lowered & own)
+            wanted -= wanted > 0 ? 1 + (int)random_below(walk->random, 1 + wanted / 3) : 0;
+        walk->wandering &= ~own;
+        walk->lowered &= ~own;
+        const bool is_firm = count > 0 && (walk->insisted & own);
+        const bool is_legal = is_firm ? settle(chain, link, &values[wanted], 1, 0, schedule) : settle(chain, link, values, count, wanted, schedule);
+        if (!is_legal && count > 0)
+            schedule->value[key] = values[wanted];
+        walk->changed |= schedule->value[key] == before && is_legal ? 0 : own;
+        if (!is_legal)
+            return link;
     }
-    return true;
+    return chain->length;
+}
+
+/* An earlier size that the failed constraint reads, or -1. */
+static int pick_scapegoat(const Chain *chain, int stuck, const Walk *walk, const Schedule *schedule) {
+    const int failed = chain_check(chain, stuck, schedule, NULL);
+    const KeySet suspects = failed == CHAIN_HOLDS ? 0 : chain->constraints[failed]->reads & ~walk->insisted;
+    int picked = -1;
+    int64_t tickets = 0;
+    for (int link = chain->first_free; link < stuck; link++) {
+        const int64_t value = schedule->value[chain->links[link].key];
+        if (!(suspects & KEY_BIT(chain->links[link].key)) || is_word(chain, link) || value < 2)
+            continue;
+        const int64_t own = value > SMALL_COUNT ? 4 : 1;
+        tickets += own;
+        if (random_below(walk->random, tickets) < own)
+            picked = link;
+    }
+    return picked;
+}
+
+static bool walk_to_end(const Chain *chain, Walk *walk, Schedule *schedule) {
+    int first = 0;
+    for (int attempt = 0; attempt < MOST_REPAIRS && first >= 0; attempt++) {
+        const int stuck = walk_from(chain, first, walk, schedule);
+        if (stuck == chain->length)
+            return true;
+        if (schedule->value[chain->links[stuck].key] == SCHEDULE_UNSET)
+            return false;
+        first = pick_scapegoat(chain, stuck, walk, schedule);
+        walk->lowered |= first >= 0 ? KEY_BIT(chain->links[first].key) : 0;
+    }
+    return false;
 }
 
 bool chain_snap(const Chain *chain, Schedule *schedule) {
@@ -143,14 +198,17 @@ bool chain_snap(const Chain *chain, Schedule *schedule) {
     for (int link = chain->first_free; link < chain->length; link++)
         snapped.value[chain->links[link].key] = schedule->value[chain->links[link].key];
     *schedule = snapped;
-    uint64_t unused = 0;
-    return rewalk(chain, 0, ~(KeySet)0, &unused, schedule);
+    uint64_t random = 0;
+    return walk_to_end(chain, &(Walk){.random = &random, .changed = ~(KeySet)0}, schedule);
 }
 
 bool chain_mutate(const Chain *chain, uint64_t *random, Schedule *schedule) {
     const int free_count = chain->length - chain->first_free;
-    KeySet moved = 0;
-    for (int64_t left = 1 + random_below(random, 3); free_count > 0 && left > 0; left--)
-        moved |= KEY_BIT(chain->links[chain->first_free + random_below(random, free_count)].key);
-    return rewalk(chain, moved, 0, random, schedule);
+    Walk walk = {.random = random};
+    for (int64_t left = 1 + random_below(random, 3); free_count > 0 && left > 0; left--) {
+        const int link = chain->first_free + (int)random_below(random, free_count);
+        walk.wandering |= KEY_BIT(chain->links[link].key);
+        walk.insisted |= random_below(random, 3) == 0 ? KEY_BIT(chain->links[link].key) : 0;
+    }
+    return walk_to_end(chain, &walk, schedule);
 }

@@ -119,6 +119,12 @@ static double fetches(const Census *census, Operand operand, int depth, bool is_
     return reusers->all;
 }
 
+static double gsm_bytes_per_cycle(const Census *census, int64_t mode) {
+    const double *value = census->job->machine->value;
+    const double ports = mode == DMA_P2P ? ceil((double)census->schedule->value[DSP_KEY_CORES] / value[DSP_GSM_PORT_CORES]) : 1;
+    return fmin(value[DSP_GSM_BYTES_PER_CYCLE], ports * value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
+}
+
 static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, bool is_write) {
     const Machine *machine = census->job->machine;
     const bool is_stage = hop == DMA_DDR_TO_GSM;
@@ -138,17 +144,11 @@ static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, boo
                      (census->at[depth][dims[i]]->own / tiles->own);
     }
     const DmaShape shape = dma_shape(census->job->problem, operand, hop, lengths[0], lengths[1]);
-    Traffic traffic = {visits(census, depth), 0, dma_latency_cycles(machine, hop, shape),
-                       hop != DMA_GSM_TO_CORE};
-    const double ports =
-        mode != DMA_P2P
-            ? 1
-            : ceil((double)census->schedule->value[DSP_KEY_CORES] / machine->value[DSP_GSM_PORT_CORES]);
-    const double gsm_rate =
-        fmin(machine->value[DSP_GSM_BYTES_PER_CYCLE], ports * machine->value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
-    traffic.link_cycles =
-        transfers * (traffic.is_ddr ? dma_ddr_load_bytes(machine, shape, is_write) / dma_ddr_bytes_per_cycle(machine)
-                                    : shape.bytes / gsm_rate);
+    Traffic traffic = {.count = visits(census, depth), .latency_cycles = dma_latency_cycles(machine, hop, shape), .is_ddr = hop != DMA_GSM_TO_CORE};
+    const double bytes = traffic.is_ddr ? dma_ddr_load_bytes(machine, shape, is_write) : shape.bytes;
+    traffic.link_cycles = transfers * bytes / (traffic.is_ddr ? dma_ddr_bytes_per_cycle(machine) : gsm_bytes_per_cycle(census, mode));
+    if (hop == DMA_DDR_TO_CORE && mode != DMA_SEGMENT)
+        traffic.port_cycles = traffic.count * fill * bytes / machine->value[DSP_DRAM_PORT_BYTES_PER_CYCLE];
     return traffic;
 }
 
