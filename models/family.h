@@ -6,7 +6,7 @@
 #include "sim/sim.h"
 #include "workloads/problem.h"
 
-enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, AXIS_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 16 };
+enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, AXIS_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 32 };
 
 /* A value for each of the family's schedule keys. */
 typedef struct {
@@ -36,6 +36,7 @@ typedef struct {
     int key;
     KeySet needs;
     int (*choices)(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]);
+    bool is_design; /* a change of it calls for other values of many keys */
 } Axis;
 
 /* A trace made ready to run. `platform.model` is one block from malloc, which the caller frees. */

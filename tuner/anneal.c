@@ -1,27 +1,36 @@
-/* Simulated annealing on the family's estimate. Many walkers start; after each heat the better ones go on,
- * for longer and cooler. Each has its own random numbers. */
+/* Simulated annealing on the family's estimate. Many walkers start; after each heat the better ones go on, for
+ * longer. Each has its own random numbers.
+ *
+ * A new design nearly always looks bad until its sizes suit it. So a walker that leaps to one polishes it
+ * before judging it, and one that starts from a seed keeps the seed's design until the last heat. */
 #include "base/arith.h"
 #include "tuner/search.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { WALKERS = 192, DRAWS_TRIED = 60, STEPS_BETWEEN_LOOKS = 64 };
+enum { WALKERS = 160, WALKERS_A_SEED = 3, DRAWS_TRIED = 60, STEPS_A_LEAP = 12, POLISHING_STEPS = 40, STEPS_BETWEEN_LOOKS = 64 };
+
+#define HOPELESS_RATIO 3.0
+#define KIN_PENALTY 0.02
 
 static const struct {
     int walkers, steps;
     double temperature; /* at the start of the heat, as a share of the estimate */
-} heats[] = {{WALKERS, 300, 0.10}, {48, 900, 0.05}, {16, 2000, 0.02}};
+} heats[] = {{WALKERS, 450, 0.1}, {48, 1100, 0.08}, {16, 2200, 0.03}};
 
 typedef struct {
     Candidate best;
-    bool has_start;
+    double rank_us;
+    bool has_start, is_seeded;
     uint64_t random;
 } Walker;
 
 typedef struct {
     Search *search;
     Walker *walkers;
+    KeySet design;
     int heat;
 } Annealing;
 
@@ -35,30 +44,41 @@ static bool find_start(const Search *search, Walker *walker) {
     return walker->has_start;
 }
 
-static bool is_same(const Schedule *a, const Schedule *b) {
-    for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
-        if (a->value[key] != b->value[key])
-            return false;
+static bool step_from(const Search *search, Walker *walker, KeySet keys, const Candidate *here, Candidate *there) {
+    Schedule schedule = here->schedule;
+    if (!chain_mutate(&search->chain, keys, &walker->random, &schedule) || memcmp(&schedule, &here->schedule, sizeof schedule) == 0)
+        return false;
+    *there = candidate_make(search->job, &schedule);
     return true;
+}
+
+static void polish(const Annealing *annealing, Walker *walker, Candidate *candidate) {
+    Candidate next;
+    for (int step = 0; step < POLISHING_STEPS; step++)
+        if (step_from(annealing->search, walker, ~annealing->design, candidate, &next) && next.estimate_us <= candidate->estimate_us)
+            *candidate = next;
 }
 
 static void walk(void *context, int64_t index) {
     const Annealing *annealing = context;
-    Search *search = annealing->search;
     Walker *walker = &annealing->walkers[index];
-    if (!find_start(search, walker))
+    if (!find_start(annealing->search, walker))
         return;
     const int steps = heats[annealing->heat].steps;
+    const bool may_leap = !walker->is_seeded || annealing->heat == COUNT_OF(heats) - 1;
     Candidate here = walker->best;
-    for (int step = 0; step < steps && (step % STEPS_BETWEEN_LOOKS || !search_is_stopped(search)); step++) {
-        Schedule schedule = here.schedule;
-        if (!chain_mutate(&search->chain, &walker->random, &schedule) || is_same(&schedule, &here.schedule))
+    for (int step = 0, turn = 1; step < steps && (turn % STEPS_BETWEEN_LOOKS || !search_is_stopped(annealing->search)); step++, turn++) {
+        Candidate there;
+        const bool leaps = may_leap && turn % STEPS_A_LEAP == 0;
+        if (!step_from(annealing->search, walker, leaps ? annealing->design : may_leap ? ~(KeySet)0 : ~annealing->design, &here, &there))
             continue;
-        const Candidate there = candidate_make(search->job, &schedule);
-        const double coolness = 1 - (double)step / steps;
+        if (leaps && there.estimate_us > here.estimate_us && there.estimate_us < here.estimate_us * HOPELESS_RATIO) {
+            polish(annealing, walker, &there);
+            step += POLISHING_STEPS;
+        }
+        const double warmth = fmax(0, 1 - (double)step / steps);
         const double chance = (double)random_below(&walker->random, 1024) / 1024;
-        if (there.estimate_us <=
-            here.estimate_us * (1 + heats[annealing->heat].temperature * coolness * coolness * chance))
+        if (there.estimate_us <= here.estimate_us * (1 + heats[annealing->heat].temperature * warmth * warmth * chance))
             here = there;
         if (here.estimate_us < walker->best.estimate_us)
             walker->best = here;
@@ -68,30 +88,59 @@ static void walk(void *context, int64_t index) {
 static int compare_walkers(const void *left, const void *right) {
     const Walker *a = left;
     const Walker *b = right;
-    if (a->has_start != b->has_start)
-        return b->has_start - a->has_start;
-    if (a->best.estimate_us != b->best.estimate_us)
-        return a->best.estimate_us < b->best.estimate_us ? -1 : 1;
+    if (a->rank_us != b->rank_us)
+        return a->rank_us < b->rank_us ? -1 : 1;
     return (a->random > b->random) - (a->random < b->random);
 }
 
-bool search_anneal(Search *search, Candidates *found) {
-    Walker *walkers = calloc(WALKERS, sizeof *walkers);
-    bool ok = walkers != NULL;
-    for (int i = 0; ok && i < WALKERS; i++) {
-        walkers[i].random = hash_mix(getenv("SEED")?atoi(getenv("SEED")):0, (uint64_t)i*7919);
-        Schedule start = i < found->count ? found->items[i].schedule : search->chain.fixed;
-        walkers[i].has_start = i < found->count && chain_snap(&search->chain, &start);
+static bool are_kin(KeySet design, const Schedule *a, const Schedule *b) {
+    for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
+        if ((design & KEY_BIT(key)) && a->value[key] != b->value[key])
+            return false;
+    return true;
+}
+
+/* Each better walker of the same design counts against one, so that a broad valley does not get them all. */
+static void rank_walkers(const Annealing *annealing) {
+    Walker *walkers = annealing->walkers;
+    const int count = heats[annealing->heat].walkers;
+    for (int i = 0; i < count; i++)
+        walkers[i].rank_us = walkers[i].has_start ? walkers[i].best.estimate_us : INFINITY;
+    qsort(walkers, (size_t)count, sizeof *walkers, compare_walkers);
+    for (int i = 0; i < count; i++)
+        for (int better = 0; better < i; better++)
+            if (are_kin(annealing->design, &walkers[i].best.schedule, &walkers[better].best.schedule))
+                walkers[i].rank_us *= 1 + KIN_PENALTY;
+    qsort(walkers, (size_t)count, sizeof *walkers, compare_walkers);
+}
+
+static void place_walkers(const Search *search, const Candidates *seeds, Walker *walkers) {
+    for (int i = 0; i < WALKERS; i++) {
+        walkers[i].random = hash_mix(0, (uint64_t)i);
+        if (i / WALKERS_A_SEED >= seeds->count)
+            continue;
+        Schedule start = seeds->items[i / WALKERS_A_SEED].schedule;
+        walkers[i].has_start = walkers[i].is_seeded = chain_snap(&search->chain, &start);
         if (walkers[i].has_start)
             walkers[i].best = candidate_make(search->job, &start);
     }
-    for (int heat = 0; ok && heat < COUNT_OF(heats); heat++) {
-        monitor_progress(search->options->monitor, "searching", 0.4 * heat / COUNT_OF(heats));
-        parallel_for(search->options->jobs, heats[heat].walkers, walk, &(Annealing){search, walkers, heat});
-        qsort(walkers, (size_t)heats[heat].walkers, sizeof *walkers, compare_walkers);
-        for (int i = 0; ok && i < heats[heat].walkers && walkers[i].has_start; i++)
-            ok = candidates_add(found, &walkers[i].best);
+}
+
+bool search_anneal(Search *search, Candidates *found) {
+    const Family *family = search->job->machine->family;
+    Annealing annealing = {search, calloc(WALKERS, sizeof(Walker))};
+    bool ok = annealing.walkers != NULL;
+    for (int i = 0; i < family->axis_count; i++)
+        annealing.design |= family->axes[i].is_design ? KEY_BIT(family->axes[i].key) : 0;
+    if (ok)
+        place_walkers(search, found, annealing.walkers);
+    for (; ok && annealing.heat < COUNT_OF(heats); annealing.heat++) {
+        monitor_progress(search->options->monitor, "searching", 0.4 * annealing.heat / COUNT_OF(heats));
+        parallel_for(search->options->jobs, heats[annealing.heat].walkers, walk, &annealing);
+        rank_walkers(&annealing);
+        for (int i = 0; ok && i < heats[annealing.heat].walkers && annealing.walkers[i].has_start; i++)
+            ok = candidates_add(found, &annealing.walkers[i].best);
     }
-    free(walkers);
+    free(annealing.walkers);
     return ok;
 }

@@ -140,6 +140,9 @@ static int walk_from(const Chain *chain, int first, Walk *walk, Schedule *schedu
         const KeySet own = KEY_BIT(key);
         if (!((walk->wandering | walk->lowered | walk->changed) & own) && !(walk->changed & chain->links[link].depends))
             continue;
+        const bool keeps_choices = !((walk->wandering | walk->lowered | walk->changed) & own) && chain->links[link].axis && !(walk->changed & chain->links[link].axis->needs);
+        if (keeps_choices && chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS)
+            continue;
         int64_t values[AXIS_MOST_CHOICES];
         const int64_t before = schedule->value[key];
         const int count = chain_choices(chain, link, schedule, values);
@@ -202,13 +205,17 @@ bool chain_snap(const Chain *chain, Schedule *schedule) {
     return walk_to_end(chain, &(Walk){.random = &random, .changed = ~(KeySet)0}, schedule);
 }
 
-bool chain_mutate(const Chain *chain, uint64_t *random, Schedule *schedule) {
-    const int free_count = chain->length - chain->first_free;
+bool chain_mutate(const Chain *chain, KeySet keys, uint64_t *random, Schedule *schedule) {
+    int64_t count = 0;
+    int movable[SCHEDULE_MOST_KEYS];
+    for (int link = chain->first_free; link < chain->length; link++)
+        if (keys & KEY_BIT(chain->links[link].key))
+            movable[count++] = chain->links[link].key;
     Walk walk = {.random = random};
-    for (int64_t left = 1 + random_below(random, 3); free_count > 0 && left > 0; left--) {
-        const int link = chain->first_free + (int)random_below(random, free_count);
-        walk.wandering |= KEY_BIT(chain->links[link].key);
-        walk.insisted |= random_below(random, 3) == 0 ? KEY_BIT(chain->links[link].key) : 0;
+    for (int64_t left = 1 + random_below(random, 3); count > 0 && left > 0; left--) {
+        const KeySet key = KEY_BIT(movable[random_below(random, count)]);
+        walk.wandering |= key;
+        walk.insisted |= random_below(random, 3) == 0 ? key : 0;
     }
     return walk_to_end(chain, &walk, schedule);
 }

@@ -38,7 +38,7 @@ int chain_check(const Chain *chain, int link, const Schedule *schedule, Error *w
 bool chain_draw(const Chain *chain, uint64_t *random, int thrift, Schedule *schedule);
 /* Moves each key to the nearest value that is on offer and legal. */
 bool chain_snap(const Chain *chain, Schedule *schedule);
-/* Changes a few keys at random, and mends the keys that depend on them. False at a dead end. */
-bool chain_mutate(const Chain *chain, uint64_t *random, Schedule *schedule);
+/* Changes a few of `keys` at random, and mends the keys that depend on them. False at a dead end. */
+bool chain_mutate(const Chain *chain, KeySet keys, uint64_t *random, Schedule *schedule);
 
 #endif

@@ -165,7 +165,7 @@ static void breed(void *context, int64_t index) {
     brood->counts[index] = 0;
     for (int i = 0; is_in_space && i < CHILDREN; i++) {
         Schedule schedule = start;
-        if (!chain_mutate(&search->chain, &random, &schedule))
+        if (!chain_mutate(&search->chain, ~(KeySet)0, &random, &schedule))
             continue;
         Candidate *child = &brood->children[index][brood->counts[index]++];
         *child = candidate_make(search->job, &schedule);

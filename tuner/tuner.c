@@ -32,6 +32,7 @@ typedef struct {
     Search search;
     Survey survey;
     Candidates ranked;
+    double cutoff_us; /* no estimate above this can make the ranked list */
     Candidates pending; /* listed, and not yet looked at */
     Witness *witnesses;
     int64_t witness_count;
@@ -66,18 +67,16 @@ static void appraise_pending(Tuner *tuner) {
     Candidates *ranked = &tuner->ranked;
     parallel_for(tuner->search.options->jobs, tuner->pending.count, appraise, tuner);
     for (int64_t i = 0; i < tuner->pending.count; i++)
-        if (ranked->count < MOST_RANKED ||
-            tuner->pending.items[i].rank_us <= ranked->items[MOST_RANKED - 1].rank_us)
+        if (tuner->pending.items[i].estimate_us <= tuner->cutoff_us)
             tuner->is_out_of_memory |= !candidates_add(ranked, &tuner->pending.items[i]);
     tuner->witness_count += tuner->pending.count;
     tuner->pending.count = 0;
-    if (ranked->count >= 2 * (int64_t)MOST_RANKED ||
-        (ranked->count >= MOST_RANKED && tuner->witness_count == ranked->count)) {
-        candidates_rank(ranked, MOST_RANKED);
-        for (int64_t i = 0; i < ranked->count; i++)
-            ranked->items[i].rank_us =
-                fmax(ranked->items[i].estimate_us, i == MOST_RANKED - 1 ? ranked->items[i].rank_us : 0);
-    }
+    if (ranked->count < 2 * (int64_t)MOST_RANKED)
+        return;
+    candidates_rank(ranked, MOST_RANKED);
+    tuner->cutoff_us = ranked->items[ranked->count - 1].rank_us;
+    for (int64_t i = 0; i < ranked->count; i++)
+        ranked->items[i].rank_us = ranked->items[i].estimate_us;
 }
 
 static bool list_one(void *context, const Schedule *schedule) {
@@ -282,7 +281,8 @@ bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *err
                               .tuning = tuning,
                               .top = options->top > 0 ? (int)min64(options->top, TUNE_MOST_TOP) : USUAL_TOP,
                               .deadline_s = start_s + options->time_limit_s},
-                   .witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
+                   .cutoff_us = INFINITY,
+.witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
     const bool ok = tuner.witnesses ? run_search(&tuner, error) : error_out_of_memory(error);
     candidates_free(&tuner.search.simulated);
     candidates_free(&tuner.ranked);

@@ -8,7 +8,7 @@
      BIT(VECTOR))
 #define PATHS (BIT(A_PATH) | BIT(B_PATH))
 
-enum { MOST_VECTORS = 8, MOST_DOT_COLUMNS = 16, MOST_MR = 24, LEAST_DEPTH = 8 };
+enum { MOST_VECTORS = 8, MOST_DOT_COLUMNS = 16, MOST_MR = 24, LEAST_DEPTH = 8, MOST_ROUNDS = 4096 };
 
 /* A sorted list without repeats. */
 typedef struct {
@@ -172,11 +172,13 @@ static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64
     const int64_t extent = max64(dsp_cluster_extent(job, schedule, dim), tile);
     const bool is_staged = (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) ||
                            (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
-    const bool has_gsm =
-        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    const bool has_gsm = schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    /* Under a resident C, GSM is filled anew for each round, and so should hold no more than one. */
+    if (has_gsm && dim != DIM_K && schedule->value[DSP_KEY_RESIDENT] == RESIDENT_C)
+        return only(min64(round, extent), values);
     List list = {values, 0};
-    for (int64_t rounds = 1; (is_staged ? rounds <= 4096 : has_gsm && rounds == 1) && rounds * round < extent;
-         rounds = next_rung(rounds, 4))
+    const int64_t most_rounds = is_staged ? MOST_ROUNDS : has_gsm;
+    for (int64_t rounds = 1; rounds <= most_rounds && rounds * round < extent; rounds = next_rung(rounds, 4))
         add(&list, rounds * round);
     add(&list, extent);
     return list.count;
@@ -187,14 +189,14 @@ const Axis dsp_axes[DSP_AXIS_COUNT] = {
     {DSP_KEY_CORES, 0, all_in_use},
     {DSP_KEY_CLUSTERS_BATCH, BIT(CLUSTERS), ways},
     {DSP_KEY_CLUSTERS_N, BIT(CLUSTERS), ways},
-    {DSP_KEY_VECTOR, 0, any_word},
-    {DSP_KEY_RESIDENT, 0, any_word},
-    {DSP_KEY_CORES_K, BIT(CORES), ways},
-    {DSP_KEY_CORES_M, BIT(CORES), ways},
-    {DSP_KEY_A_PATH, 0, any_word},
-    {DSP_KEY_B_PATH, 0, any_word},
-    {DSP_KEY_A_DMA, BIT(CORES), any_word},
-    {DSP_KEY_B_DMA, BIT(CORES), any_word},
+    {DSP_KEY_VECTOR, 0, any_word, true},
+    {DSP_KEY_RESIDENT, 0, any_word, true},
+    {DSP_KEY_CORES_K, BIT(CORES), ways, true},
+    {DSP_KEY_CORES_M, BIT(CORES), ways, true},
+    {DSP_KEY_A_PATH, 0, any_word, true},
+    {DSP_KEY_B_PATH, 0, any_word, true},
+    {DSP_KEY_A_DMA, BIT(CORES), any_word, true},
+    {DSP_KEY_B_DMA, BIT(CORES), any_word, true},
     {DSP_KEY_OUTER_ORDER, BIT(RESIDENT) | PATHS, orders},
     {DSP_KEY_INNER_ORDER, BIT(RESIDENT) | PATHS, orders},
     {DSP_KEY_A_BUFFERS, BIT(VECTOR), buffers},
@@ -207,7 +209,7 @@ const Axis dsp_axes[DSP_AXIS_COUNT] = {
     {DSP_KEY_MS, SPLIT | BIT(MR), slices},
     {DSP_KEY_NA, SPLIT | BIT(MR) | BIT(NR) | BIT(MS), core_tiles},
     {DSP_KEY_MA, SPLIT | BIT(MR) | BIT(NR) | BIT(MS), core_tiles},
-    {DSP_KEY_MG, SPLIT | PATHS | BIT(MA), shared_tiles},
-    {DSP_KEY_NG, SPLIT | PATHS | BIT(NA), shared_tiles},
-    {DSP_KEY_KG, SPLIT | PATHS | BIT(KA), shared_tiles},
+    {DSP_KEY_MG, SPLIT | PATHS | BIT(RESIDENT) | BIT(MA), shared_tiles},
+    {DSP_KEY_NG, SPLIT | PATHS | BIT(RESIDENT) | BIT(NA), shared_tiles},
+    {DSP_KEY_KG, SPLIT | PATHS | BIT(RESIDENT) | BIT(KA), shared_tiles},
 };

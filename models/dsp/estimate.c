@@ -198,7 +198,7 @@ static double compute_cycles(const Census *census, bool is_exact) {
 /* Cycles of the first core, DDR, GSM and the core's port. During `exposed` ones the core waits. */
 typedef struct {
     double core, ddr, gsm, port;
-    double exposed, exposed_ddr, exposed_gsm, exposed_port;
+    double exposed;
     double slowest_stream; /* a stream's transfers follow one another, latency and all */
 } Demand;
 
@@ -208,9 +208,7 @@ static void add_stream(const Census *census, Traffic traffic, int64_t ahead, dou
     const double moving = fmax(traffic.link_cycles, traffic.port_cycles);
     const double latency = traffic.count * traffic.latency_cycles;
     *(traffic.is_ddr ? &demand->ddr : &demand->gsm) += traffic.link_cycles;
-    *(traffic.is_ddr ? &demand->exposed_ddr : &demand->exposed_gsm) += unhidden * traffic.link_cycles;
     demand->port += traffic.port_cycles;
-    demand->exposed_port += unhidden * traffic.port_cycles;
     demand->core += traffic.count * census->job->machine->value[DSP_DMA_ISSUE_CYCLES];
     demand->exposed += unhidden * (latency + moving);
     demand->slowest_stream = fmax(demand->slowest_stream, (1 - unhidden) * (latency / (double)(ahead + 1) + moving));
@@ -315,16 +313,15 @@ double dsp_estimate_us(const Job *job, const Schedule *schedule) {
     take_census(job, schedule, &census);
     Demand demand = {.core = compute_cycles(&census, false)};
     add_copies(&census, &demand);
-    const double working[] = {demand.core + on_chip_cycles(&census), demand.ddr - demand.exposed_ddr,
-                              demand.gsm - demand.exposed_gsm, demand.port - demand.exposed_port};
-    double longest = demand.slowest_stream;
-    for (int i = 0; i < COUNT_OF(working); i++)
-        longest = fmax(longest, working[i]);
+    const double busy[] = {demand.core + on_chip_cycles(&census) + demand.exposed, demand.ddr, demand.gsm, demand.port};
+    double longest = demand.slowest_stream + demand.exposed;
+    for (int i = 0; i < COUNT_OF(busy); i++)
+        longest = fmax(longest, busy[i]);
     /* Overlap is never perfect when two things are nearly as slow. */
     double rivalry = 0;
-    for (int i = 0; i < COUNT_OF(working); i++) {
-        const double share = fmax(working[i], 0) / longest;
+    for (int i = 0; i < COUNT_OF(busy); i++) {
+        const double share = busy[i] * busy[i] / (longest * longest);
         rivalry += share * share * share * share;
     }
-    return to_us(job, demand.exposed + longest * (1 + 0.04 * fmax(rivalry - 1, 0)));
+    return to_us(job, longest * (1 + 0.04 * fmax(rivalry - 1, 0)) + 0.1 * demand.exposed);
 }

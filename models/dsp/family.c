@@ -38,25 +38,44 @@ static bool kernel(const Job *job, const Schedule *given, KernelReport *report, 
            microkernel_report(job->machine, &microkernel, job->problem->k, report, error);
 }
 
-/* The published schemes with their published depths, and a scheme that keeps C. */
-static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
+/* The published schemes, at their published depths. */
+static int published_seeds(const Job *job, Schedule *schedules) {
     static const struct {
         int64_t scheme, depth_bytes;
-    } published[] = {{SCHEME_REGULAR, 1024}, {SCHEME_REGULAR, 2048}, {SCHEME_REGULAR, 4096},
-                     {SCHEME_SHORT_A, 4096}, {SCHEME_DOT, 4096},     {SCHEME_DOT, 8192},
-                     {SCHEME_DOT, 16384}};
-    int count = 0;
-    for (; count < COUNT_OF(published); count++) {
-        schedules[count] = schedule_empty();
-        schedules[count].value[DSP_KEY_SCHEME] = published[count].scheme;
-        schedules[count].value[DSP_KEY_KA] =
-            min64(job->problem->k, published[count].depth_bytes / dtype_bytes(job->problem->dtype));
+    } published[] = {{SCHEME_REGULAR, 1024}, {SCHEME_REGULAR, 2048}, {SCHEME_REGULAR, 4096}, {SCHEME_SHORT_A, 4096},
+                     {SCHEME_DOT, 4096},     {SCHEME_DOT, 8192},     {SCHEME_DOT, 16384}};
+    for (int i = 0; i < COUNT_OF(published); i++) {
+        schedules[i] = schedule_empty();
+        schedules[i].value[DSP_KEY_SCHEME] = published[i].scheme;
+        schedules[i].value[DSP_KEY_KA] = min64(job->problem->k, published[i].depth_bytes / dtype_bytes(job->problem->dtype));
     }
+    return COUNT_OF(published);
+}
+
+/* Broadcasting out of GSM pays only when several keys are right together, which a walk seldom hits upon. */
+static Schedule broadcasting_seed(bool splits_m, bool keeps_c, int64_t clusters_n) {
+    Schedule schedule = schedule_empty();
+    int64_t *value = schedule.value;
+    value[DSP_KEY_CLUSTERS_N] = clusters_n;
+    value[splits_m ? DSP_KEY_B_PATH : DSP_KEY_A_PATH] = PATH_GSM;
+    value[splits_m ? DSP_KEY_A_PATH : DSP_KEY_B_PATH] = PATH_DIRECT;
+    value[splits_m ? DSP_KEY_B_DMA : DSP_KEY_A_DMA] = DMA_BROADCAST;
+    value[DSP_KEY_RESIDENT] = keeps_c ? RESIDENT_C : splits_m ? RESIDENT_A : RESIDENT_B;
+    value[DSP_KEY_C_BUFFERS] = keeps_c ? 1 : 3;
+    if (splits_m && keeps_c)
+        value[DSP_KEY_KA] = 64;
+    else if (splits_m)
+        value[DSP_KEY_VECTOR] = VECTOR_M;
+    return schedule;
+}
+
+static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
+    int count = published_seeds(job, schedules);
     schedules[count++] = schedule_empty();
-    schedules[count] = schedule_empty();
-    schedules[count].value[DSP_KEY_RESIDENT] = RESIDENT_C;
-    schedules[count].value[DSP_KEY_C_BUFFERS] = 1;
-    return count + 1;
+    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS)); clusters_n *= 2)
+        for (int variant = 0; variant < 4; variant++)
+            schedules[count++] = broadcasting_seed(variant & 1, variant & 2, clusters_n);
+    return count;
 }
 
 const Family dsp_family = {

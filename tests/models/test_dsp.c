@@ -1,0 +1,199 @@
+/* The DSP family: counts by hand, capacities, edge splits against brute force, and folding. */
+#include "models/dsp/cover.h"
+#include "models/dsp/edges.h"
+#include "models/dsp/nest.h"
+#include "models/evaluate.h"
+#include "tests/random_case.h"
+
+static Machine machine;
+static Problem problem;
+static const Job job = {&machine, &problem};
+
+static Schedule open_case(const char *name, const char *settings, const char *shape, const char *keys) {
+    Error error;
+    char assignment[64];
+    Schedule schedule = schedule_empty();
+    assert_ok(machine_open(name, &machine, &error), error);
+    for (int used = 0; sscanf(settings, "%63s%n", assignment, &used) == 1; settings += used)
+        assert_ok(machine_override(&machine, assignment, &error), error);
+    problem = problem_default();
+    assert_ok(problem_parse(shape, &problem, &error), error);
+    assert_ok(schedule_parse(machine.family, keys, &schedule, &error), error);
+    return schedule;
+}
+
+static Result run(const Schedule *schedule, SimOptions options) {
+    Result result;
+    Error error;
+    assert_ok(evaluate_schedule(&job, schedule, &options, &result, &error), error);
+    return result;
+}
+
+#define ROUND_NUMBERS                                                                                        \
+    "clock_mhz=1000 dram.gb_per_s=32 dram.latency_ns=100 dram.port_bytes_per_cycle=16 dram.read_row_ns=0 "   \
+    "dram.write_row_ns=2 dma.issue_cycles=10 call_cycles=20"
+#define BLOCKING "clusters=1,a_path=direct,a_buffers=1,b_buffers=1,c_buffers=1,mr=6,nr=48,cores_m=1"
+
+TEST(one_tile_on_one_core_by_hand) {
+    const Schedule schedule = open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x48x64 dtype=fp64 beta=1", BLOCKING ",cores=1");
+    const int64_t kernel = microkernel_cycles(&machine, &(MicroKernel){MICRO_OUTER, DTYPE_FP64, 6, 48}, 64);
+    /* B, C and A come in turn through the core's port. C leaves as one row, which costs 64 bytes more. */
+    const int64_t copies = 4 * 110 + (24576 + 2304 + 3072 + 2304 + 64) / 16;
+    const Result result = run(&schedule, (SimOptions){0});
+    assert_int_equal(result.sim.cycles, copies + kernel + 20);
+    assert_int_equal(result.sim.dram_read_bytes, 24576 + 2304 + 3072);
+    assert_int_equal(result.sim.dram_write_bytes, 2304);
+    machine_close(&machine);
+}
+
+TEST(four_cores_share_ddr_by_hand) {
+    const Schedule schedule = open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x192x64 dtype=fp64 beta=1", BLOCKING ",cores=4");
+    const int64_t kernel = microkernel_cycles(&machine, &(MicroKernel){MICRO_OUTER, DTYPE_FP64, 6, 48}, 64);
+    /* Each gets 8 bytes a cycle, and its strip of C has six rows. */
+    assert_int_equal(run(&schedule, (SimOptions){0}).sim.cycles, 4 * 110 + (24576 + 2304 + 3072 + 2304 + 6 * 64) / 8 + kernel + 20);
+    machine_close(&machine);
+}
+
+TEST(a_broadcast_reads_once_for_all) {
+    const Schedule schedule = open_case("ft-m7032", "", "gemm=6x384x64 dtype=fp64", BLOCKING ",a_dma=broadcast,b_dma=segment");
+    assert_int_equal(run(&schedule, (SimOptions){0}).sim.dram_read_bytes, (6 + 384) * 64 * 8);
+    machine_close(&machine);
+}
+
+TEST(gsm_takes_a_convolutions_input_once) {
+    const Schedule schedule = open_case("ft-m7032", "", "conv=n=1,c=16,h=32,w=32,k=32,r=3,s=3,pad=1", "clusters=1,cores=1,a_path=gsm");
+    assert_within_percent(run(&schedule, (SimOptions){0}).sim.dram_read_bytes, 4 * (16 * 32 * 32 + 32 * 144), 1);
+    machine_close(&machine);
+}
+
+static void expect_refusal(const char *keys, const char *message) {
+    Schedule schedule = open_case("ft-m7032", "", "gemm=4096x4096x4096 dtype=fp64", keys);
+    Error error;
+    assert_false(schedule_resolve(&job, &schedule, &error));
+    assert_int_equal(error.kind, ERROR_REFUSED);
+    assert_contains(error.message, message);
+    machine_close(&machine);
+}
+
+TEST(the_published_capacities_hold) {
+    expect_refusal("scheme=regular,ka=512,na=64,ma=252,ms=6", "AM holds 786432 bytes; this schedule needs 911360");
+    expect_refusal("scheme=regular,ka=512,ms=12", "SM holds 65536 bytes; this schedule needs 98304");
+    expect_refusal("scheme=regular,ka=512,kg=512,mg=2048", "GSM holds 6291456 bytes; this schedule needs 8388608");
+    expect_refusal("scheme=short-a,ka=512,kg=4096,mg=192", "GSM holds 6291456 bytes; this schedule needs 12582912");
+    expect_refusal("scheme=dot,ma=72,na=64", "SM holds 65536 bytes; this schedule needs 110592");
+    expect_refusal("cores=9", "the machine has 8 cores a cluster; this schedule uses 9");
+    expect_refusal("cores=8,cores_m=3", "does not divide the 8 cores");
+    expect_refusal("cores_m=2,a_dma=broadcast", "a_dma=broadcast needs all 8 cores to split N; 4 do");
+}
+
+static double cheapest_line(int length, int largest, const double *costs) {
+    double least = length == 0 ? 0 : INFINITY;
+    for (int size = 1; size <= largest && size <= length; size++)
+        least = fmin(least, costs[size] + cheapest_line(length - size, size, costs));
+    return least;
+}
+
+TEST(the_mix_of_kernels_is_the_cheapest_of_all) {
+    uint64_t seed = 1;
+    for (int i = 0; i < 400; i++) {
+        const int largest = 1 + (int)random_below(&seed, 7);
+        const int length = 1 + (int)random_below(&seed, 55);
+        double costs[8];
+        int64_t counts[8];
+        for (int size = 1; size <= largest; size++)
+            costs[size] = (double)(10 * (int64_t)size + random_below(&seed, 25));
+        const double cost = cover_line(length, largest, costs, counts);
+        double covered = 0;
+        double paid = 0;
+        for (int size = 1; size <= largest; size++) {
+            covered += (double)(counts[size] * size);
+            paid += (double)counts[size] * costs[size];
+        }
+        assert_int_equal(cost, cheapest_line(length, largest, costs));
+        assert_int_equal(covered, length);
+        assert_int_equal(paid, cost);
+    }
+}
+
+/* Tries every way to give `left` elements to the cores. */
+static double least_busiest(const double *cycles, int64_t most, int64_t granule, int64_t left, int cores) {
+    if (cores == 1)
+        return left <= most ? cycles[left] : INFINITY;
+    double least = INFINITY;
+    for (int64_t size = 0; size <= min64(most, left); size += granule)
+        least = fmin(least, fmax(cycles[size], least_busiest(cycles, most, granule, left - size, cores - 1)));
+    return least;
+}
+
+TEST(the_last_round_is_shared_as_well_as_any_split) {
+    Schedule fixed = open_case("ft-m7032", "", "gemm=1x1x100 dtype=fp64", "clusters=1,cores=4,ma=24,ms=12,na=96");
+    uint64_t seed = 2;
+    for (int i = 0; i < 60; i++) {
+        const Dim dim = i % 2 ? DIM_M : DIM_N;
+        Schedule schedule = fixed;
+        Error error;
+        problem.m = 24 + random_below(&seed, 400);
+        problem.n = 96 + random_below(&seed, 900);
+        schedule.value[DSP_KEY_CORES_M] = dim == DIM_M ? 4 : 1;
+        assert_ok(schedule_resolve(&job, &schedule, &error), error);
+        const int64_t most = schedule.value[dsp_core_tile_key(dim)];
+        const int64_t left = dsp_last_round_length(&job, &schedule, dim);
+        const int64_t edge = schedule.value[dsp_edge_key(dim)] > 0 ? schedule.value[dsp_edge_key(dim)] : most;
+        double cycles[97];
+        for (int64_t size = 0; size <= most; size++)
+            cycles[size] = dsp_tile_cycles(&job, &schedule, dim, size);
+        assert_true(4 * edge >= left);
+        assert_int_equal(cycles[min64(edge, left)], least_busiest(cycles, most, dsp_granule(&job, &schedule, dim), left, 4));
+    }
+    machine_close(&machine);
+}
+
+static void compare_on_random_cases(SimOptions other, int count, int most, double percent) {
+    uint64_t seed = (uint64_t)most;
+    for (int name = 0; name < 2; name++) {
+        Schedule schedule = open_case(name ? "mt3000" : "ft-m7032", "", "gemm=1x1x1", "");
+        for (int i = 0; i < count; i++) {
+            problem = random_problem(&machine, &seed, most);
+            assert_true(random_schedule(&job, &seed, &schedule));
+            const Result folded = run(&schedule, (SimOptions){0});
+            const Result expected = run(&schedule, other);
+            if (fabs(folded.time_us / expected.time_us - 1) > percent / 100)
+                fail_case(&job, &schedule, "the two runs differ");
+            assert_within_percent(folded.sim.dram_read_bytes, expected.sim.dram_read_bytes, 0.5);
+        }
+        machine_close(&machine);
+    }
+}
+
+TEST(folding_stays_within_a_percent) {
+    compare_on_random_cases((SimOptions){.exact = true}, 150, 1500, 1);
+}
+
+TEST(the_engines_agree) {
+    compare_on_random_cases((SimOptions){.engine = ENGINE_SIMGRID}, 15, 1000, 0.5);
+}
+
+TEST(a_larger_cube_takes_few_more_events) {
+    const Schedule schedule = open_case("mt3000", "", "gemm=4096x4096x4096 dtype=fp64", "");
+    const Result small = run(&schedule, (SimOptions){0});
+    problem.m = problem.n = problem.k = 32768;
+    assert_in_range(small.sim.events, 1, 5000);
+    assert_in_range(run(&schedule, (SimOptions){0}).sim.events, 1, 20000);
+    machine_close(&machine);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_tile_on_one_core_by_hand),
+        cmocka_unit_test(four_cores_share_ddr_by_hand),
+        cmocka_unit_test(a_broadcast_reads_once_for_all),
+        cmocka_unit_test(gsm_takes_a_convolutions_input_once),
+        cmocka_unit_test(the_published_capacities_hold),
+        cmocka_unit_test(the_mix_of_kernels_is_the_cheapest_of_all),
+        cmocka_unit_test(the_last_round_is_shared_as_well_as_any_split),
+        cmocka_unit_test(folding_stays_within_a_percent),
+        cmocka_unit_test(the_engines_agree),
+        cmocka_unit_test(a_larger_cube_takes_few_more_events),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
