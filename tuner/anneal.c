@@ -1,5 +1,5 @@
-/* Simulated annealing on the family's estimate. Many walkers start; after each heat the better ones go on, for
- * longer. Each has its own random numbers.
+/* Simulated annealing on the family's estimate. Many walkers start; after each heat the better ones go on,
+ * for longer. Each has its own random numbers.
  *
  * A new design nearly always looks bad until its sizes suit it. So a walker that leaps to one polishes it
  * before judging it, and one that starts from a seed keeps the seed's design until the last heat. */
@@ -10,7 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WALKERS = 160, WALKERS_A_SEED = 3, DRAWS_TRIED = 60, STEPS_A_LEAP = 12, POLISHING_STEPS = 40, STEPS_BETWEEN_LOOKS = 64 };
+enum {
+    WALKERS = 160,
+    WALKERS_A_SEED = 3,
+    DRAWS_TRIED = 60,
+    STEPS_A_LEAP = 12,
+    POLISHING_STEPS = 40,
+    STEPS_BETWEEN_LOOKS = 64
+};
 
 #define HOPELESS_RATIO 3.0
 #define KIN_PENALTY 0.02
@@ -44,9 +51,11 @@ static bool find_start(const Search *search, Walker *walker) {
     return walker->has_start;
 }
 
-static bool step_from(const Search *search, Walker *walker, KeySet keys, const Candidate *here, Candidate *there) {
+static bool step_from(const Search *search, Walker *walker, KeySet keys, const Candidate *here,
+                      Candidate *there) {
     Schedule schedule = here->schedule;
-    if (!chain_mutate(&search->chain, keys, &walker->random, &schedule) || memcmp(&schedule, &here->schedule, sizeof schedule) == 0)
+    if (!chain_mutate(&search->chain, keys, &walker->random, &schedule) ||
+        memcmp(&schedule, &here->schedule, sizeof schedule) == 0)
         return false;
     *there = candidate_make(search->job, &schedule);
     return true;
@@ -55,7 +64,8 @@ static bool step_from(const Search *search, Walker *walker, KeySet keys, const C
 static void polish(const Annealing *annealing, Walker *walker, Candidate *candidate) {
     Candidate next;
     for (int step = 0; step < POLISHING_STEPS; step++)
-        if (step_from(annealing->search, walker, ~annealing->design, candidate, &next) && next.estimate_us <= candidate->estimate_us)
+        if (step_from(annealing->search, walker, ~annealing->design, candidate, &next) &&
+            next.estimate_us <= candidate->estimate_us)
             *candidate = next;
 }
 
@@ -67,18 +77,26 @@ static void walk(void *context, int64_t index) {
     const int steps = heats[annealing->heat].steps;
     const bool may_leap = !walker->is_seeded || annealing->heat == COUNT_OF(heats) - 1;
     Candidate here = walker->best;
-    for (int step = 0, turn = 1; step < steps && (turn % STEPS_BETWEEN_LOOKS || !search_is_stopped(annealing->search)); step++, turn++) {
+    for (int step = 0, turn = 1;
+         step < steps && (turn % STEPS_BETWEEN_LOOKS || !search_is_stopped(annealing->search));
+         step++, turn++) {
         Candidate there;
         const bool leaps = may_leap && turn % STEPS_A_LEAP == 0;
-        if (!step_from(annealing->search, walker, leaps ? annealing->design : may_leap ? ~(KeySet)0 : ~annealing->design, &here, &there))
+        if (!step_from(annealing->search, walker,
+                       leaps      ? annealing->design
+                       : may_leap ? ~(KeySet)0
+                                  : ~annealing->design,
+                       &here, &there))
             continue;
-        if (leaps && there.estimate_us > here.estimate_us && there.estimate_us < here.estimate_us * HOPELESS_RATIO) {
+        if (leaps && there.estimate_us > here.estimate_us &&
+            there.estimate_us < here.estimate_us * HOPELESS_RATIO) {
             polish(annealing, walker, &there);
             step += POLISHING_STEPS;
         }
         const double warmth = fmax(0, 1 - (double)step / steps);
         const double chance = (double)random_below(&walker->random, 1024) / 1024;
-        if (there.estimate_us <= here.estimate_us * (1 + heats[annealing->heat].temperature * warmth * warmth * chance))
+        if (there.estimate_us <=
+            here.estimate_us * (1 + heats[annealing->heat].temperature * warmth * warmth * chance))
             here = there;
         if (here.estimate_us < walker->best.estimate_us)
             walker->best = here;

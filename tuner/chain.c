@@ -138,9 +138,12 @@ static int walk_from(const Chain *chain, int first, Walk *walk, Schedule *schedu
     for (int link = first; link < chain->length; link++) {
         const int key = chain->links[link].key;
         const KeySet own = KEY_BIT(key);
-        if (!((walk->wandering | walk->lowered | walk->changed) & own) && !(walk->changed & chain->links[link].depends))
+        if (!((walk->wandering | walk->lowered | walk->changed) & own) &&
+            !(walk->changed & chain->links[link].depends))
             continue;
-        const bool keeps_choices = !((walk->wandering | walk->lowered | walk->changed) & own) && chain->links[link].axis && !(walk->changed & chain->links[link].axis->needs);
+        const bool keeps_choices = !((walk->wandering | walk->lowered | walk->changed) & own) &&
+                                   chain->links[link].axis &&
+                                   !(walk->changed & chain->links[link].axis->needs);
         if (keeps_choices && chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS)
             continue;
         int64_t values[AXIS_MOST_CHOICES];
@@ -154,7 +157,8 @@ static int walk_from(const Chain *chain, int first, Walk *walk, Schedule *schedu
         walk->wandering &= ~own;
         walk->lowered &= ~own;
         const bool is_firm = count > 0 && (walk->insisted & own);
-        const bool is_legal = is_firm ? settle(chain, link, &values[wanted], 1, 0, schedule) : settle(chain, link, values, count, wanted, schedule);
+        const bool is_legal = is_firm ? settle(chain, link, &values[wanted], 1, 0, schedule)
+                                      : settle(chain, link, values, count, wanted, schedule);
         if (!is_legal && count > 0)
             schedule->value[key] = values[wanted];
         walk->changed |= schedule->value[key] == before && is_legal ? 0 : own;

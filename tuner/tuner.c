@@ -32,7 +32,7 @@ typedef struct {
     Search search;
     Survey survey;
     Candidates ranked;
-    double cutoff_us; /* no estimate above this can make the ranked list */
+    double cutoff_us;   /* no estimate above this can make the ranked list */
     Candidates pending; /* listed, and not yet looked at */
     Witness *witnesses;
     int64_t witness_count;
@@ -282,7 +282,7 @@ bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *err
                               .top = options->top > 0 ? (int)min64(options->top, TUNE_MOST_TOP) : USUAL_TOP,
                               .deadline_s = start_s + options->time_limit_s},
                    .cutoff_us = INFINITY,
-.witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
+                   .witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
     const bool ok = tuner.witnesses ? run_search(&tuner, error) : error_out_of_memory(error);
     candidates_free(&tuner.search.simulated);
     candidates_free(&tuner.ranked);

@@ -172,7 +172,8 @@ static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64
     const int64_t extent = max64(dsp_cluster_extent(job, schedule, dim), tile);
     const bool is_staged = (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) ||
                            (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
-    const bool has_gsm = schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    const bool has_gsm =
+        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
     /* Under a resident C, GSM is filled anew for each round, and so should hold no more than one. */
     if (has_gsm && dim != DIM_K && schedule->value[DSP_KEY_RESIDENT] == RESIDENT_C)
         return only(min64(round, extent), values);

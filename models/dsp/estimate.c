@@ -121,7 +121,9 @@ static double fetches(const Census *census, Operand operand, int depth, bool is_
 
 static double gsm_bytes_per_cycle(const Census *census, int64_t mode) {
     const double *value = census->job->machine->value;
-    const double ports = mode == DMA_P2P ? ceil((double)census->schedule->value[DSP_KEY_CORES] / value[DSP_GSM_PORT_CORES]) : 1;
+    const double ports =
+        mode == DMA_P2P ? ceil((double)census->schedule->value[DSP_KEY_CORES] / value[DSP_GSM_PORT_CORES])
+                        : 1;
     return fmin(value[DSP_GSM_BYTES_PER_CYCLE], ports * value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
 }
 
@@ -144,9 +146,13 @@ static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, boo
                      (census->at[depth][dims[i]]->own / tiles->own);
     }
     const DmaShape shape = dma_shape(census->job->problem, operand, hop, lengths[0], lengths[1]);
-    Traffic traffic = {.count = visits(census, depth), .latency_cycles = dma_latency_cycles(machine, hop, shape), .is_ddr = hop != DMA_GSM_TO_CORE};
+    Traffic traffic = {.count = visits(census, depth),
+                       .latency_cycles = dma_latency_cycles(machine, hop, shape),
+                       .is_ddr = hop != DMA_GSM_TO_CORE};
     const double bytes = traffic.is_ddr ? dma_ddr_load_bytes(machine, shape, is_write) : shape.bytes;
-    traffic.link_cycles = transfers * bytes / (traffic.is_ddr ? dma_ddr_bytes_per_cycle(machine) : gsm_bytes_per_cycle(census, mode));
+    traffic.link_cycles =
+        transfers * bytes /
+        (traffic.is_ddr ? dma_ddr_bytes_per_cycle(machine) : gsm_bytes_per_cycle(census, mode));
     if (hop == DMA_DDR_TO_CORE && mode != DMA_SEGMENT)
         traffic.port_cycles = traffic.count * fill * bytes / machine->value[DSP_DRAM_PORT_BYTES_PER_CYCLE];
     return traffic;
@@ -211,7 +217,8 @@ static void add_stream(const Census *census, Traffic traffic, int64_t ahead, dou
     demand->port += traffic.port_cycles;
     demand->core += traffic.count * census->job->machine->value[DSP_DMA_ISSUE_CYCLES];
     demand->exposed += unhidden * (latency + moving);
-    demand->slowest_stream = fmax(demand->slowest_stream, (1 - unhidden) * (latency / (double)(ahead + 1) + moving));
+    demand->slowest_stream =
+        fmax(demand->slowest_stream, (1 - unhidden) * (latency / (double)(ahead + 1) + moving));
 }
 
 static double pass_cycles(const Census *census, PassKind kind, Operand operand) {
@@ -227,7 +234,8 @@ static void add_input(const Census *census, Operand operand, Demand *demand) {
     const int stage_depth = census->nest.stage_depth[operand];
     const double barrier_cycles =
         value[DSP_KEY_CORES] > 1 ? census->job->machine->value[DSP_BARRIER_CYCLES] : 0;
-    const Traffic traffic = traffic_of(census, operand, stage_depth < 0 ? DMA_DDR_TO_CORE : DMA_GSM_TO_CORE, false);
+    const Traffic traffic =
+        traffic_of(census, operand, stage_depth < 0 ? DMA_DDR_TO_CORE : DMA_GSM_TO_CORE, false);
     add_stream(census, traffic, value[DSP_KEY_A_BUFFERS + operand] - 1,
                stage_depth < 0 ? 1 : visits(census, stage_depth), demand);
     if (value[DSP_KEY_A_DMA + operand] != DMA_P2P)
@@ -313,7 +321,8 @@ double dsp_estimate_us(const Job *job, const Schedule *schedule) {
     take_census(job, schedule, &census);
     Demand demand = {.core = compute_cycles(&census, false)};
     add_copies(&census, &demand);
-    const double busy[] = {demand.core + on_chip_cycles(&census) + demand.exposed, demand.ddr, demand.gsm, demand.port};
+    const double busy[] = {demand.core + on_chip_cycles(&census) + demand.exposed, demand.ddr, demand.gsm,
+                           demand.port};
     double longest = demand.slowest_stream + demand.exposed;
     for (int i = 0; i < COUNT_OF(busy); i++)
         longest = fmax(longest, busy[i]);

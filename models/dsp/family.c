@@ -42,12 +42,14 @@ static bool kernel(const Job *job, const Schedule *given, KernelReport *report, 
 static int published_seeds(const Job *job, Schedule *schedules) {
     static const struct {
         int64_t scheme, depth_bytes;
-    } published[] = {{SCHEME_REGULAR, 1024}, {SCHEME_REGULAR, 2048}, {SCHEME_REGULAR, 4096}, {SCHEME_SHORT_A, 4096},
-                     {SCHEME_DOT, 4096},     {SCHEME_DOT, 8192},     {SCHEME_DOT, 16384}};
+    } published[] = {{SCHEME_REGULAR, 1024}, {SCHEME_REGULAR, 2048}, {SCHEME_REGULAR, 4096},
+                     {SCHEME_SHORT_A, 4096}, {SCHEME_DOT, 4096},     {SCHEME_DOT, 8192},
+                     {SCHEME_DOT, 16384}};
     for (int i = 0; i < COUNT_OF(published); i++) {
         schedules[i] = schedule_empty();
         schedules[i].value[DSP_KEY_SCHEME] = published[i].scheme;
-        schedules[i].value[DSP_KEY_KA] = min64(job->problem->k, published[i].depth_bytes / dtype_bytes(job->problem->dtype));
+        schedules[i].value[DSP_KEY_KA] =
+            min64(job->problem->k, published[i].depth_bytes / dtype_bytes(job->problem->dtype));
     }
     return COUNT_OF(published);
 }
@@ -72,7 +74,8 @@ static Schedule broadcasting_seed(bool splits_m, bool keeps_c, int64_t clusters_
 static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
     int count = published_seeds(job, schedules);
     schedules[count++] = schedule_empty();
-    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS)); clusters_n *= 2)
+    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS));
+         clusters_n *= 2)
         for (int variant = 0; variant < 4; variant++)
             schedules[count++] = broadcasting_seed(variant & 1, variant & 2, clusters_n);
     return count;

@@ -93,8 +93,10 @@ TEST(a_round_tile_spans_all_places) {
 }
 
 TEST(a_grid_goes_down_the_columns_of_each_band) {
-    const Grid grid = {.tile_m = 8, .tile_n = 3, .slice_k = 20, .slices = 2, .band = 2, .cluster_m = 1, .cluster_n = 1};
-    static const int64_t corners[][2] = {{0, 0}, {8, 0}, {0, 3}, {8, 3}, {16, 0}, {24, 0}, {16, 3}, {24, 3}, {32, 0}, {32, 3}};
+    const Grid grid = {
+        .tile_m = 8, .tile_n = 3, .slice_k = 20, .slices = 2, .band = 2, .cluster_m = 1, .cluster_n = 1};
+    static const int64_t corners[][2] = {{0, 0},  {8, 0},  {0, 3},  {8, 3},  {16, 0},
+                                         {24, 0}, {16, 3}, {24, 3}, {32, 0}, {32, 3}};
     Range range[DIM_COUNT];
     assert_int_equal(grid_tile_count(&grid, extent), 20);
     for (int index = 0; index < 20; index++) {
@@ -123,7 +125,8 @@ TEST(mistakes_are_named_with_their_line) {
     expect_refusal(HEAD "role r\n wait a keep=1\n", "t:13: 'keep=' does not belong here");
     expect_refusal(HEAD "role r\n loop i over m size=0\n", "t:13: size takes a whole number from 1");
     expect_refusal(HEAD "role r\n loop i over m\n", "t:13: size= is missing");
-    expect_refusal(HEAD "role r\n loop i over n size=1\n copy A[i,k] -> a\n", "t:14: 'i' is not a loop over m");
+    expect_refusal(HEAD "role r\n loop i over n size=1\n copy A[i,k] -> a\n",
+                   "t:14: 'i' is not a loop over m");
     expect_refusal(HEAD "role r\n copy A[m,k] -> b\n", "t:13: the two ends must");
     expect_refusal(HEAD "role r\n copy a[m,k] -> A\n", "t:13: only C can be stored");
     expect_refusal(HEAD "role r\n compute c[m,n] += a[m,k] * b[k,n]\n", "t:13: kernel= is missing");

@@ -35,7 +35,8 @@ static Result run(const Schedule *schedule, SimOptions options) {
 #define BLOCKING "clusters=1,a_path=direct,a_buffers=1,b_buffers=1,c_buffers=1,mr=6,nr=48,cores_m=1"
 
 TEST(one_tile_on_one_core_by_hand) {
-    const Schedule schedule = open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x48x64 dtype=fp64 beta=1", BLOCKING ",cores=1");
+    const Schedule schedule =
+        open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x48x64 dtype=fp64 beta=1", BLOCKING ",cores=1");
     const int64_t kernel = microkernel_cycles(&machine, &(MicroKernel){MICRO_OUTER, DTYPE_FP64, 6, 48}, 64);
     /* B, C and A come in turn through the core's port. C leaves as one row, which costs 64 bytes more. */
     const int64_t copies = 4 * 110 + (24576 + 2304 + 3072 + 2304 + 64) / 16;
@@ -47,22 +48,27 @@ TEST(one_tile_on_one_core_by_hand) {
 }
 
 TEST(four_cores_share_ddr_by_hand) {
-    const Schedule schedule = open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x192x64 dtype=fp64 beta=1", BLOCKING ",cores=4");
+    const Schedule schedule =
+        open_case("ft-m7032", ROUND_NUMBERS, "gemm=6x192x64 dtype=fp64 beta=1", BLOCKING ",cores=4");
     const int64_t kernel = microkernel_cycles(&machine, &(MicroKernel){MICRO_OUTER, DTYPE_FP64, 6, 48}, 64);
     /* Each gets 8 bytes a cycle, and its strip of C has six rows. */
-    assert_int_equal(run(&schedule, (SimOptions){0}).sim.cycles, 4 * 110 + (24576 + 2304 + 3072 + 2304 + 6 * 64) / 8 + kernel + 20);
+    assert_int_equal(run(&schedule, (SimOptions){0}).sim.cycles,
+                     4 * 110 + (24576 + 2304 + 3072 + 2304 + 6 * 64) / 8 + kernel + 20);
     machine_close(&machine);
 }
 
 TEST(a_broadcast_reads_once_for_all) {
-    const Schedule schedule = open_case("ft-m7032", "", "gemm=6x384x64 dtype=fp64", BLOCKING ",a_dma=broadcast,b_dma=segment");
+    const Schedule schedule =
+        open_case("ft-m7032", "", "gemm=6x384x64 dtype=fp64", BLOCKING ",a_dma=broadcast,b_dma=segment");
     assert_int_equal(run(&schedule, (SimOptions){0}).sim.dram_read_bytes, (6 + 384) * 64 * 8);
     machine_close(&machine);
 }
 
 TEST(gsm_takes_a_convolutions_input_once) {
-    const Schedule schedule = open_case("ft-m7032", "", "conv=n=1,c=16,h=32,w=32,k=32,r=3,s=3,pad=1", "clusters=1,cores=1,a_path=gsm");
-    assert_within_percent(run(&schedule, (SimOptions){0}).sim.dram_read_bytes, 4 * (16 * 32 * 32 + 32 * 144), 1);
+    const Schedule schedule = open_case("ft-m7032", "", "conv=n=1,c=16,h=32,w=32,k=32,r=3,s=3,pad=1",
+                                        "clusters=1,cores=1,a_path=gsm");
+    assert_within_percent(run(&schedule, (SimOptions){0}).sim.dram_read_bytes, 4 * (16 * 32 * 32 + 32 * 144),
+                          1);
     machine_close(&machine);
 }
 
@@ -76,10 +82,13 @@ static void expect_refusal(const char *keys, const char *message) {
 }
 
 TEST(the_published_capacities_hold) {
-    expect_refusal("scheme=regular,ka=512,na=64,ma=252,ms=6", "AM holds 786432 bytes; this schedule needs 911360");
+    expect_refusal("scheme=regular,ka=512,na=64,ma=252,ms=6",
+                   "AM holds 786432 bytes; this schedule needs 911360");
     expect_refusal("scheme=regular,ka=512,ms=12", "SM holds 65536 bytes; this schedule needs 98304");
-    expect_refusal("scheme=regular,ka=512,kg=512,mg=2048", "GSM holds 6291456 bytes; this schedule needs 8388608");
-    expect_refusal("scheme=short-a,ka=512,kg=4096,mg=192", "GSM holds 6291456 bytes; this schedule needs 12582912");
+    expect_refusal("scheme=regular,ka=512,kg=512,mg=2048",
+                   "GSM holds 6291456 bytes; this schedule needs 8388608");
+    expect_refusal("scheme=short-a,ka=512,kg=4096,mg=192",
+                   "GSM holds 6291456 bytes; this schedule needs 12582912");
     expect_refusal("scheme=dot,ma=72,na=64", "SM holds 65536 bytes; this schedule needs 110592");
     expect_refusal("cores=9", "the machine has 8 cores a cluster; this schedule uses 9");
     expect_refusal("cores=8,cores_m=3", "does not divide the 8 cores");
@@ -126,7 +135,8 @@ static double least_busiest(const double *cycles, int64_t most, int64_t granule,
 }
 
 TEST(the_last_round_is_shared_as_well_as_any_split) {
-    Schedule fixed = open_case("ft-m7032", "", "gemm=1x1x100 dtype=fp64", "clusters=1,cores=4,ma=24,ms=12,na=96");
+    Schedule fixed =
+        open_case("ft-m7032", "", "gemm=1x1x100 dtype=fp64", "clusters=1,cores=4,ma=24,ms=12,na=96");
     uint64_t seed = 2;
     for (int i = 0; i < 60; i++) {
         const Dim dim = i % 2 ? DIM_M : DIM_N;
@@ -143,7 +153,8 @@ TEST(the_last_round_is_shared_as_well_as_any_split) {
         for (int64_t size = 0; size <= most; size++)
             cycles[size] = dsp_tile_cycles(&job, &schedule, dim, size);
         assert_true(4 * edge >= left);
-        assert_int_equal(cycles[min64(edge, left)], least_busiest(cycles, most, dsp_granule(&job, &schedule, dim), left, 4));
+        assert_int_equal(cycles[min64(edge, left)],
+                         least_busiest(cycles, most, dsp_granule(&job, &schedule, dim), left, 4));
     }
     machine_close(&machine);
 }

@@ -3,12 +3,15 @@
 
 #define ONE_CORE "actors members=1"
 #define FETCH_A "role core\n copy A[m,k] -> a\n wait a\nend\n"
-#define BLOCKING "role core\n loop i over k size=100\n copy A[m,i] -> a\n wait a\n compute c[m,n] += a[m,i] * b[i,n] kernel=f\n end\nend\n"
+#define BLOCKING                                                                                             \
+    "role core\n loop i over k size=100\n copy A[m,i] -> a\n wait a\n compute c[m,n] += a[m,i] * b[i,n] "    \
+    "kernel=f\n end\nend\n"
 #define PREFETCHING                                                                                          \
     "role core\n loop i over k size=100\n copy A[m,i] -> a first\n copy A[m,i] -> a ahead=1\n wait a\n"      \
     " compute c[m,n] += a[m,i] * b[i,n] kernel=f\n end\nend\n"
 #define GRID "grid tile_m=8 tile_n=8 slice_k=400"
-#define PRODUCER "role producer\n tiles\n loop i over k size=100\n acquire s\n copy A[tile,i] -> s\n end\n end\nend\n"
+#define PRODUCER                                                                                             \
+    "role producer\n tiles\n loop i over k size=100\n acquire s\n copy A[tile,i] -> s\n end\n end\nend\n"
 #define CONSUMER(release)                                                                                    \
     "role consumer\n tiles\n loop i over k size=100\n wait s\n"                                              \
     " compute c[tile,tile] += s[tile,i] * b[i,tile] kernel=f\n" release " end\n end\nend\n"
@@ -58,7 +61,8 @@ TEST(the_narrower_of_two_links_decides) {
 TEST(a_short_tile_gives_up_its_share_early) {
     /* 6400 and 1600 bytes at 32 a cycle each, then the rest alone at 64. */
     expect_cycles((Toy){10, 1, 100}, "actors members=2",
-                  "role core\n loop i over m size=8 ways=2\n copy A[i,k] -> a\n wait a\n end\nend\n", 110 + 50 + 75);
+                  "role core\n loop i over m size=8 ways=2\n copy A[i,k] -> a\n wait a\n end\nend\n",
+                  110 + 50 + 75);
 }
 
 TEST(without_prefetch_copies_and_products_take_turns) {
@@ -67,7 +71,8 @@ TEST(without_prefetch_copies_and_products_take_turns) {
 
 TEST(prefetch_hides_all_but_the_first_copy) {
     /* The second copy is issued while the first travels. */
-    const SimResult result = expect_cycles((Toy){8, 8, 100000}, ONE_CORE, PREFETCHING, 210 + 1000 * 400 + 998 * 10);
+    const SimResult result =
+        expect_cycles((Toy){8, 8, 100000}, ONE_CORE, PREFETCHING, 210 + 1000 * 400 + 998 * 10);
     assert_int_equal(result.breakdown_cycles[CAUSE_COMPUTE], 400000);
     assert_int_equal(result.dram_read_bytes, 6400000);
     assert_in_range(result.events, 1, 40);
@@ -99,18 +104,23 @@ TEST(a_run_ends_with_its_last_store) {
 }
 
 TEST(a_fresh_copy_reads_nothing_in_the_first_pass) {
-    expect_cycles((Toy){8, 100, 50}, ONE_CORE, "role core\n loop i over k size=1\n copy C[m,n] -> c fresh\n wait c\n end\nend\n", 49 * 210);
+    expect_cycles((Toy){8, 100, 50}, ONE_CORE,
+                  "role core\n loop i over k size=1\n copy C[m,n] -> c fresh\n wait c\n end\nend\n",
+                  49 * 210);
 }
 
 TEST(blocks_take_turns_at_their_unit) {
     /* Five tiles on two sites: the first has three, two of them at once. */
-    const SimResult result = expect_cycles((Toy){40, 8, 400, .sites = 2, .slots = 2}, GRID,
-        "role block\n tiles\n compute c[tile,tile] += a[tile,tile] * b[tile,tile] kernel=f\n end\nend\n", 3 * 1600);
+    const SimResult result = expect_cycles(
+        (Toy){40, 8, 400, .sites = 2, .slots = 2}, GRID,
+        "role block\n tiles\n compute c[tile,tile] += a[tile,tile] * b[tile,tile] kernel=f\n end\nend\n",
+        3 * 1600);
     assert_string_equal(result.bottleneck, "pipe");
 }
 
 TEST(a_producer_keeps_its_consumer_fed) {
-    expect_cycles((Toy){800, 8, 400, .sites = 1, .slots = 1}, GRID, PRODUCER CONSUMER(" release s\n"), 210 + 400 * 400);
+    expect_cycles((Toy){800, 8, 400, .sites = 1, .slots = 1}, GRID, PRODUCER CONSUMER(" release s\n"),
+                  210 + 400 * 400);
 }
 
 TEST(a_deadlock_says_who_waits_for_what) {
@@ -127,9 +137,11 @@ TEST(a_barrier_that_some_never_reach_is_a_deadlock) {
     Toy toy = {3, 1, 1};
     SimResult result;
     Error error;
-    const char *roles = "role core\n loop i over m size=2 ways=2\n loop j over m size=1\n barrier\n end\n end\nend\n";
+    const char *roles =
+        "role core\n loop i over m size=2 ways=2\n loop j over m size=1\n barrier\n end\n end\nend\n";
     assert_false(toy_run(&toy, "actors members=2", roles, (SimOptions){0}, &result, &error));
-    assert_contains(error.message, "core 0 waits at 'barrier' on line 13 for the rest of its team; core 1 has finished");
+    assert_contains(error.message,
+                    "core 0 waits at 'barrier' on line 13 for the rest of its team; core 1 has finished");
 }
 
 TEST(a_run_can_be_stopped) {
@@ -137,7 +149,8 @@ TEST(a_run_can_be_stopped) {
     Toy toy = {8, 8, 2000000000};
     SimResult result;
     Error error;
-    assert_false(toy_run(&toy, ONE_CORE, BLOCKING, (SimOptions){.exact = true, .monitor = &(Monitor){&stop}}, &result, &error));
+    assert_false(toy_run(&toy, ONE_CORE, BLOCKING, (SimOptions){.exact = true, .monitor = &(Monitor){&stop}},
+                         &result, &error));
     assert_int_equal(error.kind, ERROR_INTERRUPTED);
 }
 

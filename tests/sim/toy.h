@@ -27,12 +27,14 @@ static inline void toy_price(void *model, const Statement *statement, const Tile
     if (statement->op == OP_BARRIER) {
         cost->cycles = 5;
     } else if (statement->op == OP_COMPUTE) {
-        cost->cycles = (double)(tile->range[DIM_M].length * tile->range[DIM_N].length * tile->range[DIM_K].length) / 16;
+        cost->cycles =
+            (double)(tile->range[DIM_M].length * tile->range[DIM_N].length * tile->range[DIM_K].length) / 16;
         cost->unit = TOY_PIPE;
         cost->unit_cycles = cost->cycles;
     } else if (statement->op == OP_COPY && !tile->fresh) {
         const Operand operand = statement_operand(&toy->trace, statement);
-        const int64_t elements = tile->range[operand_row_dim(operand)].length * tile->range[operand_column_dim(operand)].length;
+        const int64_t elements =
+            tile->range[operand_row_dim(operand)].length * tile->range[operand_column_dim(operand)].length;
         cost->cycles = 10;
         cost->cause = CAUSE_STARTUP;
         cost->latency_cycles = 100;
@@ -49,7 +51,8 @@ static inline int64_t toy_trips(void *model, int site, int slot) {
 }
 
 /* `actors` is the trace's 'actors' or 'grid' line, and `roles` what follows its declarations. */
-static inline bool toy_run(Toy *toy, const char *actors, const char *roles, SimOptions options, SimResult *result, Error *error) {
+static inline bool toy_run(Toy *toy, const char *actors, const char *roles, SimOptions options,
+                           SimResult *result, Error *error) {
     const bool has_grid = actors[0] == 'g';
     char source[4096];
     snprintf(source, sizeof source,

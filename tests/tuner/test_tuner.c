@@ -50,9 +50,10 @@ TEST(a_tenth_of_the_runs_comes_within_a_percent_of_the_best) {
         const char *machine, *problem, *fixed;
     } spaces[] = {
         {"ft-m7032", "gemm=1x1x1 dtype=fp64", SMALL_DSP_SPACE ",mg=1024"},
-        {"mt3000", "gemm=1x1x1", "vector=n,resident=c,inner_order=mnk,cores_k=1,clusters_n=2,a_path=direct,b_path=direct,"
-                                 "a_buffers=2,b_buffers=2,c_buffers=1,mr=6,nr=96,ms=12,ka=64"},
-        {"h100", "gemm=1x1x1 dtype=bf16 layout=nt", "group_m=8,split_k=1"},
+        {"mt3000", "gemm=1x1x1",
+         "vector=n,resident=c,inner_order=mnk,cores_k=1,clusters_n=2,a_path=direct,b_path=direct,"
+         "a_buffers=2,b_buffers=2,c_buffers=1,mr=6,nr=96,ms=12,ka=64"},
+        {"h100", "gemm=1x1x1 dtype=bf16 layout=nt", "group_m=8,split_k=1,kernel=multistage"},
         {"mi100", "gemm=1x1x1", "group_m=4,split_k=1,tile_k=16"},
     };
     uint64_t seed = 1;
