@@ -49,7 +49,7 @@ TEST(a_tenth_of_the_runs_comes_within_a_percent_of_the_best) {
     static const struct {
         const char *machine, *problem, *fixed;
     } spaces[] = {
-        {"ft-m7032", "gemm=1x1x1 dtype=fp64", SMALL_DSP_SPACE ",mg=1024"},
+        {"ft-m7032", "gemm=1x1x1 dtype=fp64", SMALL_DSP_SPACE ",mg=1024,ka=128"},
         {"mt3000", "gemm=1x1x1",
          "vector=n,resident=c,inner_order=mnk,cores_k=1,clusters_n=2,a_path=direct,b_path=direct,"
          "a_buffers=2,b_buffers=2,c_buffers=1,mr=6,nr=96,ms=12,ka=64"},
