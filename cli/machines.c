@@ -120,6 +120,18 @@ static bool print_yaml(const Machine *machine, Error *error) {
     return ok;
 }
 
+/* A file made with --set outlives the command line, so it must not carry its original's claim. */
+static bool print_machine(const Cli *cli, Error *error) {
+    Machine machine = *cli->machine;
+    if (*cli->provenance.overrides)
+        machine.validation = "Not validated: some of its values were set by the user.";
+    if (cli->format == FORMAT_TEXT)
+        return show_values(&machine, error);
+    if (cli->format == FORMAT_YAML)
+        return print_yaml(&machine, error);
+    return output_record(cli->format, record_machine(&machine, machine.family->machine_keys.count), error);
+}
+
 static bool run_machines(Cli *cli, Error *error) {
     const char *name = cli->arguments.operand;
     const bool wants_keys = option_given(&cli->arguments, OPTION_KEYS);
@@ -133,12 +145,7 @@ static bool run_machines(Cli *cli, Error *error) {
         return list_keys(cli, error);
     if (!name)
         return list_machines(cli->format, error);
-    const Machine *machine = cli->machine;
-    if (cli->format == FORMAT_TEXT)
-        return show_values(machine, error);
-    if (cli->format == FORMAT_YAML)
-        return print_yaml(machine, error);
-    return output_record(cli->format, record_machine(machine, machine->family->machine_keys.count), error);
+    return print_machine(cli, error);
 }
 
 const Command machines_command = {

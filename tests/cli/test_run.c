@@ -87,6 +87,7 @@ static void check_machine_file(void) {
     json_t *file = shell_json(0, "tilesim machines $M --set cores=3 --format yaml > m.yaml &&"
                                  "tilesim machines m.yaml --format json");
     assert_true(json_number_at(file, "cores") == 3);
+    assert_contains(json_text_at(file, "validation"), "Not validated");
     assert_true(json_equal(file, built_in));
     json_decref(file);
     json_decref(built_in);
