@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Cases are run a batch at a time, so that memory does not grow with the table. */
-enum { BATCH_CASES = 1024 };
+enum { BATCH_CASES = 512 };
 
 static bool reads_column(const void *context, const char *name) {
     const Family *family = context;
@@ -78,55 +78,83 @@ typedef struct {
 } Slot;
 
 typedef struct {
+    int64_t first, count;
+    Slot *slots;
+} Batch;
+
+typedef struct {
     const Cases *cases;
     const Machine *machine;
     SimOptions options;
     Tally tally;
-    int64_t first;
-    Slot *slots;
-} Batch;
+    Batch running, finished;
+    CaseVisitor visit;
+    void *context;
+    bool ok;
+    Error *error;
+} Pipeline;
 
-static void run_case(void *context, int64_t offset) {
-    Batch *batch = context;
-    Slot *slot = &batch->slots[offset];
-    const int64_t index = batch->first + offset;
-    const Job job = {batch->machine, &batch->cases->workload.layers[index].problem};
-    if (monitor_stopped(batch->options.monitor))
+static void run_case(Pipeline *pipeline, int64_t offset) {
+    Slot *slot = &pipeline->running.slots[offset];
+    const int64_t index = pipeline->running.first + offset;
+    const Job job = {pipeline->machine, &pipeline->cases->workload.layers[index].problem};
+    if (monitor_stopped(pipeline->options.monitor))
         slot->ok = error_set(&slot->error, ERROR_INTERRUPTED, "interrupted");
     else
-        slot->ok = cases_schedule(batch->cases, index, &slot->schedule, &slot->error) &&
-                   evaluate_schedule(&job, &slot->schedule, &batch->options, &slot->result, &slot->error);
-    tally_step(&batch->tally);
+        slot->ok = cases_schedule(pipeline->cases, index, &slot->schedule, &slot->error) &&
+                   evaluate_schedule(&job, &slot->schedule, &pipeline->options, &slot->result, &slot->error);
+    tally_step(&pipeline->tally);
 }
 
-static bool visit_batch(const Batch *batch, int64_t count, CaseVisitor visit, void *context, Error *error) {
-    for (int64_t i = 0; i < count; i++) {
+static bool visit_finished(const Pipeline *pipeline) {
+    const Batch *batch = &pipeline->finished;
+    for (int64_t i = 0; i < batch->count; i++) {
         const Slot *slot = &batch->slots[i];
-        const Layer *layer = &batch->cases->workload.layers[batch->first + i];
+        const Layer *layer = &pipeline->cases->workload.layers[batch->first + i];
         if (!slot->ok && (slot->error.kind == ERROR_SYSTEM || slot->error.kind == ERROR_INTERRUPTED))
-            return error_set(error, slot->error.kind, "%s", slot->error.message);
+            return error_set(pipeline->error, slot->error.kind, "%s", slot->error.message);
         const Outcome outcome = {layer->name, &layer->problem, &slot->schedule,
                                  slot->ok ? &slot->result : NULL, slot->ok ? "ok" : slot->error.message};
-        if (!visit(context, batch->first + i, &outcome, error))
+        if (!pipeline->visit(pipeline->context, batch->first + i, &outcome, pipeline->error))
             return false;
     }
     return true;
 }
 
+/* One batch is visited while the next runs, so that printing keeps no thread waiting. */
+static void take_task(void *context, int64_t task) {
+    Pipeline *pipeline = context;
+    if (task == 0)
+        pipeline->ok = visit_finished(pipeline);
+    else
+        run_case(pipeline, task - 1);
+}
+
 bool cases_run(const Cases *cases, const Machine *machine, const SimOptions *options, int jobs,
                CaseVisitor visit, void *context, Error *error) {
-    Batch batch = {.cases = cases, .machine = machine, .options = *options};
-    batch.slots = malloc((size_t)clamp64(cases->count, 1, BATCH_CASES) * sizeof *batch.slots);
-    if (!batch.slots)
+    const size_t slot_count = (size_t)clamp64(cases->count, 1, BATCH_CASES);
+    Slot *slots = malloc(2 * slot_count * sizeof *slots);
+    if (!slots)
         return error_out_of_memory(error);
-    batch.options.monitor = tally_start(&batch.tally, options->monitor, "simulating cases", cases->count);
-    batch.options.timeline = NULL;
-    bool ok = true;
-    for (; ok && batch.first < cases->count; batch.first += BATCH_CASES) {
-        const int64_t count = min64(BATCH_CASES, cases->count - batch.first);
-        parallel_for(jobs, count, run_case, &batch);
-        ok = visit_batch(&batch, count, visit, context, error);
-    }
-    free(batch.slots);
-    return ok;
+    Pipeline pipeline = {cases,
+                         machine,
+                         *options,
+                         .running.slots = slots,
+                         .finished.slots = slots + slot_count,
+                         .visit = visit,
+                         .context = context,
+                         .ok = true,
+                         .error = error};
+    pipeline.options.monitor =
+        tally_start(&pipeline.tally, options->monitor, "simulating cases", cases->count);
+    pipeline.options.timeline = NULL;
+    do {
+        const Batch done = pipeline.running;
+        const int64_t first = done.first + done.count;
+        pipeline.running = (Batch){first, min64(BATCH_CASES, cases->count - first), pipeline.finished.slots};
+        pipeline.finished = done;
+        parallel_for(jobs, 1 + pipeline.running.count, take_task, &pipeline);
+    } while (pipeline.ok && pipeline.running.count > 0);
+    free(slots);
+    return pipeline.ok;
 }

@@ -30,7 +30,7 @@ void cases_free(Cases *cases);
  * line, if any part of the row could not be read. */
 bool cases_schedule(const Cases *cases, int64_t index, Schedule *schedule, Error *error);
 
-/* Sees each case in order, on the calling thread. Returning false ends the work with that error. */
+/* Sees each case in order, on one thread at a time. Returning false ends the work with that error. */
 typedef bool (*CaseVisitor)(void *context, int64_t index, const Outcome *outcome, Error *error);
 
 /* Simulates every case, on `jobs` threads. A bad or refused row is an outcome without a result. Fails only
