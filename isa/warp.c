@@ -31,12 +31,13 @@ static Totals totals_of(const WarpProgram *program) {
         }
         const double count = instruction->count * (i >= loop_start ? trips : 1);
         const WarpPipe pipe = warp_pipe(instruction->op);
-        const bool holds_warp =
-            pipe == WARP_PIPE_NONE && instruction->pipe_cycles > instruction->issue_cycles;
+
         totals.instructions += count;
         totals.issue_cycles += count * instruction->issue_cycles;
-        totals.serial_cycles += count * (holds_warp ? instruction->pipe_cycles : instruction->issue_cycles);
+        totals.serial_cycles += count * fmax(instruction->warp_cycles, instruction->issue_cycles);
         totals.serial_cycles += instruction->op == WARP_BARRIER ? count * instruction->latency_cycles : 0;
+        totals.pipe_cycles[WARP_PIPE_MEMORY] += count * instruction->bank_cycles;
+        totals.pipe_cycles[WARP_PIPE_MATRIX] += count * instruction->stall_cycles;
         totals.pipe_cycles[pipe] += count * instruction->pipe_cycles;
     }
     return totals;

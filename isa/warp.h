@@ -18,6 +18,7 @@ enum {
     WARP_MOST_SCHEDULERS = 8,
     WARP_GROUPS = 4, /* of registers, each with one entry in the scoreboard */
     WARP_NO_GROUP = -1,
+
 };
 
 typedef enum { WARP_PIPE_NONE, WARP_PIPE_VECTOR, WARP_PIPE_MATRIX, WARP_PIPE_MEMORY } WarpPipe;
@@ -49,9 +50,12 @@ typedef struct {
     int count, body;
     int reads, writes;     /* groups */
     double issue_cycles;   /* of the scheduler, for each */
-    double pipe_cycles;    /* of the op's pipe, for each; without a pipe, of the warp alone */
+    double warp_cycles;    /* before the same warp can issue again, for each */
+    double pipe_cycles;    /* of the op's pipe, for each */
     double latency_cycles; /* from leaving the pipe to the result; for a barrier, from the last arrival */
     double queue_cycles;   /* the backlog in its pipe behind which it can still be issued */
+    double stall_cycles;   /* cp.async: of a busy matrix pipe, whose reads its writes hold up */
+    double bank_cycles;    /* wgmma: of the load-store pipe, whose banks it reads */
     const char *note;      /* a string constant, for listings */
 } WarpInstruction;
 
@@ -77,6 +81,7 @@ typedef enum {
 
 typedef struct {
     double cycles;
+    double issue_cycles;            /* of a single pass: until its last instruction has been issued */
     double share[WARP_STATE_COUNT]; /* of the warps' time */
 } WarpRun;
 

@@ -29,7 +29,7 @@ typedef struct {
     WarpResidents residents;
     bool loops;
     int warp_count;
-    double now, memory_free_at, ends_at;
+    double now, memory_free_at, issued_at, ends_at;
     double state_cycles[WARP_STATE_COUNT];
     int arrived[WARP_MOST_RESIDENT];
     Scheduler schedulers[WARP_MOST_SCHEDULERS];
@@ -52,6 +52,7 @@ static void decode(const Core *core, Warp *warp, double woken_at) {
     warp->ready_at = woken_at;
     if (instruction->reads != WARP_NO_GROUP)
         warp->ready_at = later(warp->ready_at, warp->written_at[instruction->reads]);
+
     if (instruction->op == WARP_WGMMA_WAIT)
         warp->ready_at = later(warp->ready_at, warp->earlier_batch_ends_at);
 }
@@ -91,41 +92,50 @@ static double *pipe_free_at(Core *core, Scheduler *scheduler, WarpPipe pipe) {
     return pipe == WARP_PIPE_MEMORY ? &core->memory_free_at : &scheduler->pipe_free_at[pipe];
 }
 
+static WarpState pipe_stall(const Warp *warp) {
+    return warp->pipe == WARP_PIPE_MEMORY ? WARP_STALL_MEMORY_PIPE : WARP_STALL_MATH_PIPE;
+}
+
 static void count_stalls(Core *core, const Warp *warp, double pipe_at) {
     const double selectable_at = later(warp->ready_at, pipe_at);
     core->state_cycles[WARP_STALL_BARRIER] += warp->woken_at - warp->free_at;
     core->state_cycles[WARP_STALL_SCOREBOARD] += warp->ready_at - warp->woken_at;
-    core->state_cycles[warp->pipe == WARP_PIPE_MEMORY ? WARP_STALL_MEMORY_PIPE : WARP_STALL_MATH_PIPE] +=
-        selectable_at - warp->ready_at;
+    core->state_cycles[pipe_stall(warp)] += selectable_at - warp->ready_at;
     core->state_cycles[WARP_STALL_NOT_SELECTED] += core->now - selectable_at;
 }
 
-static void issue(Core *core, Scheduler *scheduler, int index) {
-    Warp *warp = &core->warps[index];
-    const WarpInstruction *instruction = &core->program->instructions[warp->next];
-    double *pipe = pipe_free_at(core, scheduler, warp->pipe);
-    count_stalls(core, warp, *pipe - warp->queue_cycles);
-    const double issued_at = core->now + instruction->count * instruction->issue_cycles;
-    const double done_at =
-        later(issued_at, later(core->now, *pipe) + instruction->count * instruction->pipe_cycles);
-    scheduler->now = scheduler->free_at = issued_at;
-    warp->free_at = done_at;
-    if (warp->pipe != WARP_PIPE_NONE) {
-        *pipe = later(core->now, *pipe) + instruction->count * instruction->pipe_cycles;
-        warp->free_at = later(issued_at, *pipe - instruction->pipe_cycles - instruction->queue_cycles);
-    }
-    const double held_cycles = warp->pipe == WARP_PIPE_NONE ? 0 : warp->free_at - issued_at;
-    core->state_cycles[WARP_ISSUING] += warp->free_at - core->now - held_cycles;
-    core->state_cycles[warp->pipe == WARP_PIPE_MEMORY ? WARP_STALL_MEMORY_PIPE : WARP_STALL_MATH_PIPE] +=
-        held_cycles;
-    const double result_at = done_at + instruction->latency_cycles;
+static void note_results(Core *core, Warp *warp, const WarpInstruction *instruction, double result_at) {
     core->ends_at = later(core->ends_at, result_at);
+    core->issued_at = later(core->issued_at, warp->free_at);
     if (instruction->writes != WARP_NO_GROUP)
         warp->written_at[instruction->writes] = result_at;
     if (instruction->op == WARP_WGMMA)
         warp->batch_ends_at = result_at;
     if (instruction->op == WARP_WGMMA_WAIT)
         warp->earlier_batch_ends_at = warp->batch_ends_at;
+}
+
+static void issue(Core *core, Scheduler *scheduler, int index) {
+    Warp *warp = &core->warps[index];
+    const WarpInstruction *instruction = &core->program->instructions[warp->next];
+    const double count = instruction->count;
+    double *pipe = pipe_free_at(core, scheduler, warp->pipe);
+    count_stalls(core, warp, *pipe - warp->queue_cycles);
+    scheduler->now = scheduler->free_at = core->now + count * instruction->issue_cycles;
+    const double paced_at = later(scheduler->free_at, core->now + count * instruction->warp_cycles);
+    warp->free_at = paced_at;
+    if (warp->pipe != WARP_PIPE_NONE) {
+        *pipe = later(core->now, *pipe) + count * instruction->pipe_cycles;
+        warp->free_at = later(paced_at, *pipe - instruction->pipe_cycles - instruction->queue_cycles);
+    }
+    const double result_at = later(paced_at, *pipe) + instruction->latency_cycles;
+    if (instruction->bank_cycles > 0)
+        core->memory_free_at = later(core->memory_free_at, core->now) + count * instruction->bank_cycles;
+    if (instruction->stall_cycles > 0 && scheduler->pipe_free_at[WARP_PIPE_MATRIX] > core->now)
+        scheduler->pipe_free_at[WARP_PIPE_MATRIX] += count * instruction->stall_cycles;
+    core->state_cycles[WARP_ISSUING] += paced_at - core->now;
+    core->state_cycles[pipe_stall(warp)] += warp->free_at - paced_at;
+    note_results(core, warp, instruction, result_at);
     advance(core, warp);
     if (instruction->op == WARP_BARRIER)
         arrive(core, index, result_at);
@@ -169,7 +179,7 @@ static void run(Core *core, int64_t issues) {
 }
 
 static WarpRun report(const Core *core, double cycles) {
-    WarpRun result = {cycles};
+    WarpRun result = {cycles, core->issued_at};
     double total = 0;
     for (int state = 0; state < WARP_STATE_COUNT; state++)
         total += core->state_cycles[state];

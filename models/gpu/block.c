@@ -94,6 +94,10 @@ int64_t gpu_look_ahead(const Machine *machine, const GpuBlock *block) {
     return core->look_ahead ? core->look_ahead(machine, block) : block->prefetch;
 }
 
+bool gpu_posts_stores(const Machine *machine, int64_t persistent) {
+    return persistent > 0 || gpu_core(machine)->posts_stores;
+}
+
 /* Warps that issue together read the same B, so they stack along M; others make the squarest tiles, which
  * read the least from shared memory. */
 void gpu_arrange_warps(GpuBlock *block) {

@@ -26,19 +26,27 @@ static int64_t busiest_core_tiles(const GpuLaunch *launch) {
     return launch->tiles / launch->lanes * launch->slots + ceil_div(rest, launch->sites);
 }
 
-/* From a tile's first fetch to the end of its last multiplication. `trip` is a step's round trip. */
-static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing, double trip) {
-    const int64_t ahead = launch->ahead;
+/* For a tile's last step, which may be short, to pass the port. */
+static double least_port_cycles(const GpuLaunch *launch) {
+    const int64_t last_depth = launch->depth - (launch->steps - 1) * launch->block.tile_k;
+    return gpu_launch_port_cycles(launch) * (double)launch->steps * (double)last_depth /
+           (double)launch->depth;
+}
+
+/* From a tile's first fetch to the end of its last multiplication. */
+static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing, GpuLatency latency) {
     const double steps = (double)launch->steps;
     const double math = timing->stash_cycles + timing->multiply_cycles;
     const double fetch = launch->pipeline == GPU_PRODUCER ? 0 : timing->fetch_cycles;
-    if (ahead == 0)
-        return steps * (fetch + trip + math);
+    const double port = gpu_launch_port_cycles(launch);
+    if (launch->ahead == 0)
+        return steps * (fetch + floor(latency.later_cycles) + port + math);
     /* A step's fetch waits until the step `ahead` before it has arrived, and perhaps been multiplied. */
-    const bool after_math = launch->pipeline == GPU_ASYNCHRONOUS;
-    const double turn = trip + timing->fetch_cycles + (after_math ? math : timing->stash_cycles);
-    const int64_t turns = (launch->steps - 1) / ahead;
-    return trip + fmax(steps * math + (steps - (double)ahead) * fetch, (double)turns * turn + math);
+    const double turn = floor(latency.later_cycles) + port + timing->fetch_cycles +
+                        (launch->pipeline == GPU_ASYNCHRONOUS ? math : timing->stash_cycles);
+    const int64_t turns = (launch->steps - 1) / launch->ahead;
+    return floor(latency.first_cycles) + least_port_cycles(launch) +
+           fmax(steps * math + (steps - (double)launch->ahead) * fetch, (double)turns * turn + math);
 }
 
 static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
@@ -46,7 +54,7 @@ static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
     const GpuTraffic *traffic = &launch->traffic;
     double l2_bytes = 0;
     double dram_bytes =
-        traffic->dram_write_bytes * value[GPU_DRAM_WRITE_COST] + traffic->reads[OPERAND_C].dram_bytes;
+        traffic->dram_write_bytes * traffic->dram_write_cost + traffic->reads[OPERAND_C].dram_bytes;
     for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
         l2_bytes += traffic->reads[operand].l2_bytes;
         dram_bytes += traffic->reads[operand].dram_bytes;
@@ -65,19 +73,17 @@ static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *lau
     const GpuBlock block = gpu_block(job, schedule);
     const Grid grid = gpu_grid(job, schedule);
     gpu_launch_init(launch, job, &block, &grid);
-    GpuTiming timing = {0};
-    gpu_core(job->machine)->least_time(job->machine, &block, &timing);
+    GpuTiming timing = launch->least;
+    const GpuLatency latency = gpu_launch_latency(launch, &timing);
     round_timing_down(&timing);
 
     const GpuReads *reads = launch->traffic.reads;
     const double port_bytes = reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes;
-    const double latency = floor(gpu_launch_latency_cycles(launch, &timing));
-    const int64_t last_depth = launch->depth - (launch->steps - 1) * block.tile_k;
-    const double trip =
-        latency + port_bytes * (double)last_depth / (double)launch->depth / value[GPU_PORT_BYTES_PER_CYCLE];
+
+    const double trip = floor(latency.first_cycles) + least_port_cycles(launch);
     const double store = launch->traffic.store_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE];
     const double trips = (double)gpu_launch_trips(launch, 0, 0);
-    const double loop = main_loop_cycles(launch, &timing, trip);
+    const double loop = main_loop_cycles(launch, &timing, latency);
     /* A persistent block sets up once and does not wait for its stores; a producer runs into the next tile.
      */
     double again = timing.epilogue_cycles;
@@ -85,19 +91,23 @@ static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *lau
         again += timing.setup_cycles + loop + store;
     else
         again += launch->pipeline == GPU_PRODUCER ? (double)launch->steps * timing.multiply_cycles : loop;
-    const double tile_unit = (double)launch->steps * timing.step_unit_cycles + timing.epilogue_unit_cycles;
+    const bool stores_hold_core =
+        grid.blocks == 0 && gpu_posts_stores(job->machine, 0) && launch->pipeline != GPU_PRODUCER;
+    const double end_unit = timing.epilogue_unit_cycles + (stores_hold_core ? floor(store) : 0);
+    const double tile_unit = (double)launch->steps * timing.step_unit_cycles + end_unit;
     /* No store starts before the first tile's sums are complete. */
     const double all_stores = launch->traffic.store_bytes * (double)launch->tiles /
                               gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
     return (Limits){
-        .start = floor(value[GPU_STARTUP_CYCLES] + timing.cold_cycles + timing.split_cycles),
+        .start = floor(value[GPU_STARTUP_CYCLES] + timing.split_cycles),
         .idle = (double)busiest_core_tiles(launch) * (double)launch->steps *
                 (gpu_launch_step_unit_cycles(launch, &timing) - timing.step_unit_cycles),
-        .core = timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit -
-                timing.epilogue_unit_cycles + store,
+        .core =
+            timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit - end_unit + store,
         .chain = timing.setup_cycles + loop + timing.epilogue_cycles +
                  fmax(store + (trips - 1) * again, all_stores),
-        .memory = timing.setup_cycles + latency + memory_cycles(launch, port_bytes),
+        .memory = timing.setup_cycles + floor(fmin(latency.first_cycles, latency.later_cycles)) +
+                  memory_cycles(launch, port_bytes),
     };
 }
 

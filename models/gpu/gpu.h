@@ -43,9 +43,11 @@ typedef struct {
     double step_unit_cycles; /* of fetch, stash and multiply together */
     double epilogue_cycles, epilogue_unit_cycles;
     double copy_latency_cycles; /* what the core adds to the memory's latency */
-    double extra_round_trips;   /* where a step's loads go out in several batches, one after another */
-    double split_cycles;        /* once a launch, for a kernel that prepares or finishes the C of a split K */
-    double cold_cycles;         /* once a launch, to fetch the kernel's code */
+    double
+        refetch_cycles; /* without registers between: from a step's arrival to the fetch that it lets start */
+    double extra_round_trips; /* where a step's loads go out in several batches, one after another */
+    double split_cycles;      /* once a launch, for a kernel that prepares or finishes the C of a split K */
+
 } GpuTiming;
 
 /* A matrix instruction's outputs for one warp, its depth, and the warps that stack along M to issue it. */
@@ -68,6 +70,8 @@ typedef struct {
 /* A model of one core. `why` may be NULL. */
 typedef struct {
     GpuChoices choices[GPU_KERNEL_COUNT];
+    /* A block ends once its stores have left the core, and does not wait for them to arrive. */
+    bool posts_stores;
 
     /* These three read only the block's kernel, instruction and types. */
     /* Refuses what the machine lacks. Shared code has checked that simt, and only simt, goes with fma. */

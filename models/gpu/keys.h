@@ -82,6 +82,11 @@ enum {
     GPU_DRAM_WRITE_COST,
     GPU_DRIFT,
     GPU_DISORDER,
+    GPU_PORT_OVERLAP,
+    GPU_L2_QUEUEING,
+    GPU_DRAM_QUEUEING,
+    GPU_L2_EDGE_COST,
+
     GPU_STARTUP_CYCLES,
     GPU_ERROR_PERCENT,
     GPU_MACHINE_KEY_COUNT
@@ -120,7 +125,7 @@ enum {
     [GPU_L2_WRITE_GB_PER_S] = {"l2.write_gb_per_s", "GB/s", 1, 1e6, 0, "rate of writes to L2"},              \
     [GPU_L2_ATOMIC_GB_PER_S] = {"l2.atomic_gb_per_s", "GB/s", 1, 1e6, 0, "rate of atomic additions in L2"},  \
     [GPU_L2_MERGE_FRACTION] = {"l2.merge_fraction", "", 0, 1, 0,                                             \
-        "share of the reads that neighbouring blocks have in common which reach L2 only once"},              \
+        "share of neighbouring cores' common reads that reach L2 only once, while in step"},                 \
     [GPU_L2_LATENCY_NS] = {"l2.latency_ns", "ns", 0, 10000, 0, "round trip of a tile's loads that hit L2"},  \
     [GPU_DRAM_LATENCY_NS] = {"dram.latency_ns", "ns", 0, 10000, 0, "what a miss adds to that"},              \
     [GPU_DRAM_WRITE_COST] = {"dram.write_cost", "", 1, 4, 0,                                                 \
@@ -129,6 +134,14 @@ enum {
         "0 if cores load in lock step; 1 if they spread out and take turns at L2 and main memory"},          \
     [GPU_DISORDER] = {"disorder", "", 0, 2, 0,                                                               \
         "0 if a core's blocks wait for their loads in turn; 1 if they do so at random"},                     \
+    [GPU_PORT_OVERLAP] = {"port.overlap", "", 0, 1, 0,                                                       \
+        "share of a step's bytes that pass the port while its slowest lines are awaited"},                   \
+    [GPU_L2_QUEUEING] = {"l2.queueing", "", 0, 4, 0,                                                         \
+        "share by which a round trip grows when L2 is fully loaded"},                                        \
+    [GPU_DRAM_QUEUEING] = {"dram.queueing", "", 0, 4, 0,                                                     \
+        "likewise, when main memory is"},                                                                    \
+    [GPU_L2_EDGE_COST] = {"l2.edge_cost", "", 0, 16, 0,                                                      \
+        "L2's time for a row that TMA finds beyond the edge, over that for one inside"},                     \
     [GPU_STARTUP_CYCLES] = {"startup_cycles", "cycles", 0, 1e7, 0,                                           \
         "what a profiler counts for an empty kernel"},                                                       \
     [GPU_ERROR_PERCENT] = {"error_percent", "%", 0, 100, 0,                                                  \

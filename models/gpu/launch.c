@@ -12,7 +12,7 @@ Grid gpu_grid(const Job *job, const Schedule *schedule) {
     return (Grid){
         .tile_m = value[GPU_TILE_M],
         .tile_n = value[GPU_TILE_N],
-        .slice_k = ceil_div(steps, value[GPU_SPLIT_K]) * value[GPU_TILE_K],
+        .slice_k = min64(ceil_div(steps, value[GPU_SPLIT_K]) * value[GPU_TILE_K], job->problem->k),
         .slices = value[GPU_SPLIT_K],
         .band = max64(1, value[GPU_GROUP_M] / value[GPU_CLUSTER_M]) * value[GPU_CLUSTER_M],
         .cluster_m = value[GPU_CLUSTER_M],
@@ -70,6 +70,9 @@ void gpu_launch_init(GpuLaunch *launch, const Job *job, const GpuBlock *block, c
                           (core->fmas_per_cycle(machine, block) * machine->value[MACHINE_CORES]);
     launch->traffic = gpu_traffic(launch);
     launch->clock_mhz = roofline_clock_mhz(launch);
+    launch->least = (GpuTiming){0};
+    core->least_time(machine, block, &launch->least);
+    gpu_launch_scale_timing(launch, &launch->least);
 }
 
 int64_t gpu_launch_trips(const GpuLaunch *launch, int site, int slot) {
@@ -90,98 +93,20 @@ double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key) {
     return launch->job->machine->value[gb_per_s_key] * 1e3 / launch->clock_mhz;
 }
 
-static double round_trip_cycles(const GpuLaunch *launch) {
-    const double *value = launch->job->machine->value;
-    const double ns = value[GPU_L2_LATENCY_NS] + launch->traffic.miss_chance * value[GPU_DRAM_LATENCY_NS];
-    return ns * launch->clock_mhz / 1e3;
-}
-
-/* For one K step of one block to pass its core's port. */
-static double port_step_cycles(const GpuLaunch *launch) {
-    const GpuReads *reads = launch->traffic.reads;
-    return (reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes) / (double)launch->steps /
-           launch->job->machine->value[GPU_PORT_BYTES_PER_CYCLE];
-}
-
-/* For one K step of every core to pass L2 and main memory. */
-static double common_step_cycles(const GpuLaunch *launch) {
-    const GpuReads *a = &launch->traffic.reads[OPERAND_A];
-    const GpuReads *b = &launch->traffic.reads[OPERAND_B];
-    const double tile_cycles =
-        fmax((a->l2_bytes + b->l2_bytes) / gpu_launch_bytes_per_cycle(launch, GPU_L2_GB_PER_S),
-             (a->dram_bytes + b->dram_bytes) / gpu_launch_bytes_per_cycle(launch, MACHINE_DRAM_GB_PER_S));
-    return tile_cycles * launch->sites / (double)launch->steps;
-}
-
-/* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones drift apart,
- * and one's latency and multiplications pass while others load. This is the most of a step that can. */
-static double others_turn_cycles(const GpuLaunch *launch) {
-    const double common_cycles = common_step_cycles(launch);
-    const double own_cycles = fmax(port_step_cycles(launch), common_cycles / launch->sites);
-    return launch->job->machine->value[GPU_DRIFT] * fmax(0, common_cycles - own_cycles);
-}
-
-/* The least that a tile spends multiplying: its last step may be short. */
-static double tile_multiply_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
-    return timing->multiply_cycles * (double)launch->depth / (double)launch->block.tile_k;
-}
-
-double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
-    const double trips_cycles = round_trip_cycles(launch) * (1 + timing->extra_round_trips);
-    const double cycles = fmax(0, trips_cycles - others_turn_cycles(launch)) + timing->copy_latency_cycles;
-    if (launch->pipeline != GPU_ASYNCHRONOUS)
-        return cycles;
-    /* The first bytes are on their way while the last copies are still being issued. */
-    return fmax(0, cycles - fmin(timing->fetch_cycles, port_step_cycles(launch)));
-}
-
-/* Blocks that wait for loads fall out of step with each other, so at times all of them wait and the core
- * idles. This is the queue with a finite number of sources, whose states are the numbers of busy blocks. */
-double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
-    const double disorder = launch->job->machine->value[GPU_DISORDER];
-    const double busy = timing->fetch_cycles + timing->stash_cycles + timing->multiply_cycles;
-    const double trip = gpu_launch_latency_cycles(launch, timing) + port_step_cycles(launch);
-    const double in_turn = launch->pipeline == GPU_ASYNCHRONOUS ? busy : 0;
-    const double wait = launch->ahead > 0 ? (trip + in_turn) / (double)launch->ahead - busy : trip;
-    if (disorder == 0 || launch->slots == 1 || wait <= 0)
-        return timing->step_unit_cycles;
-    double weight = 1;
-    double weights = 1;
-    double steps_a_cycle = 0;
-    for (int blocks = 1; blocks <= launch->slots; blocks++) {
-        const double interval = fmax(busy / blocks, timing->step_unit_cycles);
-        weight *= (launch->slots - blocks + 1) * interval / fmax(wait, 1);
-        weights += weight;
-        steps_a_cycle += weight / interval;
-    }
-    const double orderly = fmax(timing->step_unit_cycles, (busy + wait) / launch->slots);
-    return orderly + disorder * fmax(0, weights / steps_a_cycle - orderly);
-}
-
-double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing) {
-    /* Prefetching, or a second block on the core, overlaps loads and multiplications already. */
-    if (launch->pipeline != GPU_THROUGH_REGISTERS || launch->ahead > 0 || launch->slots > 1)
-        return 1;
-    const double trips_cycles = round_trip_cycles(launch) * (1 + timing->extra_round_trips);
-    const double hidden_cycles = fmin(fmax(0, others_turn_cycles(launch) - trips_cycles),
-                                      tile_multiply_cycles(launch, timing) / (double)launch->steps);
-    return common_step_cycles(launch) / (common_step_cycles(launch) - hidden_cycles);
-}
-
-double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing) {
-    const double *value = launch->job->machine->value;
-    if (launch->slots > 1 || launch->grid.blocks > 0)
-        return 1;
-    const double bytes = launch->traffic.store_bytes;
-    const double common_cycles =
-        bytes * launch->sites / gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
-    const double own_cycles =
-        fmax(bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE], common_cycles / launch->sites);
-    const double others_cycles = fmax(0, common_cycles - own_cycles);
-    /* Cores start together, so the stores of one round of tiles do come all at once. */
-    const double drifted = value[GPU_DRIFT] * (1 - 1 / (double)gpu_launch_trips(launch, 0, 0));
-    const double hidden_cycles = drifted * fmin(others_cycles, tile_multiply_cycles(launch, timing));
-    return common_cycles / (common_cycles - hidden_cycles);
+/* A profiler counts the fastest clock on the chip. Where few cores work, that is an idle one's. */
+void gpu_launch_scale_timing(const GpuLaunch *launch, GpuTiming *timing) {
+    const Machine *machine = launch->job->machine;
+    const GpuCore *core = gpu_core(machine);
+    if (!core->clock_mhz)
+        return;
+    const double scale = core->clock_mhz(machine, &launch->block, launch->lanes, 0) /
+                         core->clock_mhz(machine, &launch->block, INT64_MAX, 0);
+    double *const times[] = {
+        &timing->setup_cycles,         &timing->fetch_cycles,     &timing->stash_cycles,
+        &timing->multiply_cycles,      &timing->step_unit_cycles, &timing->epilogue_cycles,
+        &timing->epilogue_unit_cycles, &timing->refetch_cycles,   &timing->copy_latency_cycles};
+    for (int i = 0; i < COUNT_OF(times); i++)
+        *times[i] *= scale;
 }
 
 int gpu_launch_write_key(const GpuLaunch *launch) {

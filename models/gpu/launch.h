@@ -12,12 +12,14 @@ typedef struct {
     double port_bytes; /* into the core */
     double l2_bytes;   /* out of L2 */
     double dram_bytes;
+
 } GpuReads;
 
 typedef struct {
     GpuReads reads[OPERAND_COUNT]; /* a tile's, over its whole slice of K; C's are for beta */
     double miss_chance;            /* that a K step waits for main memory */
     double store_bytes, dram_write_bytes;
+    double dram_write_cost; /* main memory's time for a byte written, over that for a byte read */
 } GpuTraffic;
 
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     double peak_cycles;    /* that the grid's multiplications take at the whole chip's peak */
     GpuTraffic traffic;
     double clock_mhz; /* at which main memory's rates and latencies are turned into cycles */
+    GpuTiming least;  /* the core's least_time */
 } GpuLaunch;
 
 Grid gpu_grid(const Job *job, const Schedule *schedule);
@@ -43,17 +46,27 @@ void gpu_launch_init(GpuLaunch *launch, const Job *job, const GpuBlock *block, c
 /* The tiles that pass through one slot of one core. */
 int64_t gpu_launch_trips(const GpuLaunch *launch, int site, int slot);
 double gpu_launch_clock_mhz(const GpuLaunch *launch, double cycles);
+/* From the cycles of the cores that work to those that are counted. */
+void gpu_launch_scale_timing(const GpuLaunch *launch, GpuTiming *timing);
 double gpu_launch_bytes_per_cycle(const GpuLaunch *launch, int gb_per_s_key);
-/* From the issue of a step's loads to their first bytes, less what passes while other cores are served. */
-double gpu_launch_latency_cycles(const GpuLaunch *launch, const GpuTiming *timing);
+/* The machine key of the rate at which L2 takes this launch's stores. */
+int gpu_launch_write_key(const GpuLaunch *launch);
+
+/* From a copy statement until the last of its bytes can start through the links. */
+typedef struct {
+    double first_cycles; /* of the copies that fill a pipeline */
+    double later_cycles;
+} GpuLatency;
+
+GpuLatency gpu_launch_latency(const GpuLaunch *launch, const GpuTiming *timing);
+/* For one K step of one block to pass its core's port. */
+double gpu_launch_port_cycles(const GpuLaunch *launch);
 /* How much faster than its even share a core reads from L2 and main memory, while others multiply. */
 double gpu_launch_read_burst(const GpuLaunch *launch, const GpuTiming *timing);
 /* Likewise for its stores to L2. */
 double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing);
 /* The core's time that a K step uses up, with the idling that its blocks' waits leave. */
 double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *timing);
-/* The machine key of the rate at which L2 takes this launch's stores. */
-int gpu_launch_write_key(const GpuLaunch *launch);
 
 /* Needs all of the launch but its traffic and clock. */
 GpuTraffic gpu_traffic(const GpuLaunch *launch);
@@ -64,6 +77,8 @@ bool gpu_time(const Machine *machine, const GpuBlock *block, int resident, GpuTi
 /* Buffers of A and of B in shared memory. */
 int64_t gpu_buffers(const Machine *machine, const GpuBlock *block);
 int64_t gpu_look_ahead(const Machine *machine, const GpuBlock *block);
+/* Whether a tile's stores may still be under way when the next tile starts. */
+bool gpu_posts_stores(const Machine *machine, int64_t persistent);
 /* Sets warp_m and warp_n, where they are 0, so that the warps cover the tile if they can. */
 void gpu_arrange_warps(GpuBlock *block);
 /* Whether the machine has the block's kernel and instruction for its type. */

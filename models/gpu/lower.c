@@ -12,6 +12,7 @@ typedef struct {
     Trace *trace;
     GpuBlock block;
     GpuPipeline pipeline;
+    bool posts_stores;
     int ahead, kernel;
     int shared[2]; /* of A and B */
     int loaded[2]; /* where their copies land: in registers, or the same */
@@ -124,13 +125,15 @@ static void epilogue(const Lowering *lowering) {
         trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
         trace_append(trace, OP_ADD, lowering->old, lowering->sums);
     }
-    if (persistent)
+    if (lowering->posts_stores)
         trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
     run_kernel(lowering, OP_MOVE, lowering->sums, lowering->out);
     trace_append(trace, OP_COPY, lowering->out, TRACE_MEMORY)->mode =
         lowering->block.atomic ? COPY_ACCUMULATE : COPY_PLAIN;
-    if (!persistent)
+    if (!lowering->posts_stores)
         trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
+    else if (!persistent)
+        run_kernel(lowering, OP_CALL, TRACE_MEMORY, TRACE_MEMORY);
 }
 
 /* A producer cannot start before its block does. */
@@ -177,7 +180,7 @@ static void lower_multipliers(const Lowering *lowering) {
         on_both(lowering, OP_RELEASE, 0);
     epilogue(lowering);
     trace_end_loop(lowering->trace);
-    if (lowering->trace->grid.blocks > 0)
+    if (lowering->posts_stores)
         trace_append(lowering->trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
 }
 
@@ -185,6 +188,7 @@ void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace) {
     Lowering lowering = {.trace = trace, .block = gpu_block(job, schedule)};
     lowering.pipeline = gpu_core(job->machine)->pipeline(job->machine, &lowering.block);
     lowering.ahead = (int)gpu_look_ahead(job->machine, &lowering.block);
+    lowering.posts_stores = gpu_posts_stores(job->machine, schedule->value[GPU_PERSISTENT]);
     trace_init(trace, job->machine->family->name);
     trace->has_grid = true;
     trace->grid = gpu_grid(job, schedule);

@@ -21,7 +21,8 @@ typedef struct {
     const Trace *trace;
     GpuLaunch launch;
     GpuTiming timing;
-    double latency_cycles, step_unit_cycles;
+    GpuLatency latency;
+    double step_unit_cycles;
     double dram_scale; /* bytes that cores ask for, for each byte of main memory */
     int core_unit;
     int read_route, cached_route, dram_route, store_route;
@@ -146,9 +147,9 @@ static void price_fetch(const Model *model, const Statement *statement, const Ti
         sum.port_bytes += reads[OPERAND_A].port_bytes;
         sum.dram_bytes += reads[OPERAND_A].dram_bytes;
     }
-    const double part = (double)tile->range[DIM_K].length / (double)model->launch.depth;
+    const double part = fmin(1, (double)tile->range[DIM_K].length / (double)model->launch.depth);
     cost->cycles = model->timing.fetch_cycles * share * steps_in(model, tile);
-    cost->latency_cycles = model->latency_cycles;
+    cost->latency_cycles = statement->first_only ? model->latency.first_cycles : model->latency.later_cycles;
     cost->wait_cause = model->read_cause;
     cost->dram_read_bytes = sum.dram_bytes * part;
     cost_add_leg(cost, model->read_route, sum.port_bytes * part);
@@ -163,11 +164,11 @@ static void price_c_copy(const Model *model, const Statement *statement, Cost *c
         cost_add_leg(cost, model->store_route, traffic->store_bytes);
     } else {
         cost->wait_cause = model->read_cause;
-        cost->latency_cycles = model->latency_cycles;
+        cost->latency_cycles = model->latency.first_cycles;
         cost->dram_read_bytes = traffic->store_bytes;
         cost_add_leg(cost, model->cached_route, traffic->store_bytes);
     }
-    const double write_cost = model->launch.job->machine->value[GPU_DRAM_WRITE_COST];
+    const double write_cost = traffic->dram_write_cost;
     cost_add_leg(cost, model->dram_route,
                  (cost->dram_read_bytes + cost->dram_write_bytes * write_cost) * model->dram_scale);
 }
@@ -180,10 +181,26 @@ static void use_core(const Model *model, double cycles, double unit_cycles, Cost
     }
 }
 
+/* A call there is the block's end, for which its stores must have left the core. */
+static bool follows_store(const Trace *trace, const Statement *statement) {
+    return statement > trace->statements && statement[-1].op == OP_COPY && statement[-1].to == TRACE_MEMORY;
+}
+
+/* Stores from registers hold up the core's other loads and stores; those by TMA do not. */
+static void price_retirement(const Model *model, Cost *cost) {
+    const GpuLaunch *launch = &model->launch;
+    const double cycles =
+        launch->traffic.store_bytes / launch->job->machine->value[GPU_PORT_STORE_BYTES_PER_CYCLE];
+    use_core(model, cycles, launch->pipeline == GPU_PRODUCER ? 0 : cycles, cost);
+    cost->cause = model->store_cause;
+}
+
 static void price(void *context, const Statement *statement, const Tile *tile, Cost *cost) {
     const Model *model = context;
     const GpuTiming *timing = &model->timing;
-    if (statement->op == OP_CALL) {
+    if (statement->op == OP_CALL && follows_store(model->trace, statement)) {
+        price_retirement(model, cost);
+    } else if (statement->op == OP_CALL) {
         cost->cycles = timing->setup_cycles;
         cost->cause = CAUSE_STARTUP;
     } else if (statement->op == OP_COMPUTE) {
@@ -247,8 +264,7 @@ static void build_platform(Model *model, Platform *platform) {
     platform->sites = model->launch.sites;
     platform->slots = model->launch.slots;
     platform->channels = CHANNELS;
-    platform->startup_cycles =
-        job->machine->value[GPU_STARTUP_CYCLES] + model->timing.cold_cycles + model->timing.split_cycles;
+    platform->startup_cycles = job->machine->value[GPU_STARTUP_CYCLES] + model->timing.split_cycles;
     platform->model = model;
     platform->price = price;
     platform->grid_trips = grid_trips;
@@ -265,7 +281,8 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     gpu_launch_init(&model.launch, job, &block, &trace->grid);
     if (!gpu_time(job->machine, &block, model.launch.slots, &model.timing, error))
         return false;
-    model.latency_cycles = gpu_launch_latency_cycles(&model.launch, &model.timing);
+    gpu_launch_scale_timing(&model.launch, &model.timing);
+    model.latency = gpu_launch_latency(&model.launch, &model.timing);
     model.step_unit_cycles = gpu_launch_step_unit_cycles(&model.launch, &model.timing);
     Model *kept = malloc(sizeof *kept);
     if (!kept)

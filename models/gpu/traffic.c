@@ -3,13 +3,24 @@
  * The blocks that run at once walk K side by side, so a panel of A or B that several of them want comes from
  * main memory once. Whether it is still in L2 for later blocks depends on the bytes touched in between, which
  * follow from the tile order. L2 starts empty, and need not be written back by the kernel's end. Ignored:
- * set conflicts, address translation, and blocks that drift apart. */
+ * set conflicts, address translation, and blocks that fall so far behind that their panels have left L2. */
 #include "base/arith.h"
 #include "models/gpu/launch.h"
 
 #include <math.h>
 
-/* The part of the grid that the running blocks cover, in tiles. */
+/* From an H100's counts of sectors: the cores whose reads can be merged, what is left of that when rows are
+ * not whole lines, and how it fades with the bytes that a core has under way and has loaded. */
+#define MERGING_CORES 14.0
+#define MERGING_PART_LINES 0.67
+#define MERGING_DECAY 0.14
+#define MERGING_FLYING_BYTES 65536.0
+#define MERGING_FLYING_EXPONENT 0.64
+#define MERGING_LOADED_BYTES 1e6
+
+enum { LINE_BYTES = 128 };
+
+/* The part of the grid that so many successive blocks cover, in tiles. */
 typedef struct {
     double rows, columns;
 } Window;
@@ -27,38 +38,64 @@ static double sector_waste(const Machine *machine, int64_t row_bytes, int64_t pi
 static double miss_chance(const Machine *machine, double distance_bytes) {
     const double ratio =
         distance_bytes / (machine->value[GPU_L2_BYTES] * machine->value[GPU_L2_USABLE_FRACTION]);
-    const double steep = ratio * ratio * ratio * ratio;
+    const double fourth = ratio * ratio * ratio * ratio;
+    const double steep = fourth * fourth;
     return steep / (1 + steep);
 }
 
-static Window window_of(const GpuLaunch *launch) {
+static Window window_of(const GpuLaunch *launch, double blocks) {
     const double rows = (double)launch->rows;
     const double columns = (double)launch->columns;
-    const double tiles = fmin((double)launch->lanes, rows * columns);
+    const double tiles = fmin(blocks, rows * columns);
     const double height = fmin(rows, fmax(fmin((double)launch->grid.band, tiles), tiles / columns));
     return (Window){height, tiles / height};
 }
 
-static void count_port_reads(const GpuLaunch *launch, const double panel_bytes[2], GpuTraffic *traffic) {
+/* Neighbouring cores that ask for the same line at about the same time are served by one read of L2. Blocks
+ * start in step and wander apart: the sooner, the more of them share a core and the further they read ahead.
+ */
+static double merged_share(const GpuLaunch *launch, Operand operand) {
+    const double fraction = launch->job->machine->value[GPU_L2_MERGE_FRACTION];
+    if (fraction == 0)
+        return 0;
+    const Grid *grid = &launch->grid;
+    const double cluster_blocks = (double)(grid->cluster_m * grid->cluster_n);
+    const Window neighbours = window_of(launch, fmin(MERGING_CORES * cluster_blocks, (double)launch->lanes));
+    const double sharers = operand == OPERAND_A ? neighbours.columns / (double)grid->cluster_n
+                                                : neighbours.rows / (double)grid->cluster_m;
+    const double step_bytes = (double)gpu_step_bytes(&launch->block);
+    const double flying_bytes = launch->slots * (double)max64(1, launch->ahead) * step_bytes;
+    const double loaded_bytes = (double)launch->tiles / launch->sites * (double)launch->steps * step_bytes;
+    const double wandered =
+        pow(launch->slots * flying_bytes / MERGING_FLYING_BYTES, MERGING_FLYING_EXPONENT) *
+        log(1 + loaded_bytes / MERGING_LOADED_BYTES);
+    return fraction * (1 - 1 / fmax(1, sharers)) / (1 + MERGING_DECAY * wandered) / cluster_blocks;
+}
+
+static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double panel_bytes) {
     const Machine *machine = launch->job->machine;
     const Problem *problem = launch->job->problem;
     const GpuBlock *block = &launch->block;
+    const bool is_a = operand == OPERAND_A;
+    const bool along_k = is_a ? !problem->a_transposed : problem->b_transposed;
     const int64_t size = dtype_bytes(problem->dtype);
-    const double waste[] = {
-        problem->a_transposed ? sector_waste(machine, block->tile_m * size, problem->m * size)
-                              : sector_waste(machine, block->tile_k * size, problem->k * size),
-        problem->b_transposed ? sector_waste(machine, block->tile_k * size, problem->k * size)
-                              : sector_waste(machine, block->tile_n * size, problem->n * size),
-    };
-    const int64_t sharers[] = {block->cluster_n, block->cluster_m};
-    const Operand common = min64(launch->grid.band, launch->rows) > 1 ? OPERAND_B : OPERAND_A;
-    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
-        GpuReads *reads = &traffic->reads[operand];
-        reads->port_bytes = panel_bytes[operand] * waste[operand];
-        reads->l2_bytes = reads->port_bytes / (double)sharers[operand];
-        if (operand == (int)common && sharers[operand] == 1 && launch->rows * launch->columns > 1)
-            reads->l2_bytes *= 1 - machine->value[GPU_L2_MERGE_FRACTION];
+    const int64_t side = is_a ? block->tile_m : block->tile_n;
+    const int64_t extent = is_a ? problem->m : problem->n;
+    const int64_t row_bytes = (along_k ? block->tile_k : side) * size;
+    const int64_t pitch_bytes = (along_k ? problem->k : extent) * size;
+    const double merged =
+        merged_share(launch, operand) * ((row_bytes | pitch_bytes) % LINE_BYTES ? MERGING_PART_LINES : 1);
+    GpuReads reads = {.port_bytes = panel_bytes * sector_waste(machine, row_bytes, pitch_bytes)};
+    reads.l2_bytes = reads.port_bytes * (1 - merged);
+    if (launch->pipeline == GPU_PRODUCER) {
+        /* TMA fills what lies beyond the edge at its usual pace, and for each such row all cores read one
+         * spot. */
+        const double outside_bytes = fmax(0, (double)(side * launch->depth * size) - panel_bytes);
+        reads.port_bytes += outside_bytes;
+        reads.l2_bytes += outside_bytes * machine->value[GPU_L2_EDGE_COST];
     }
+    reads.l2_bytes /= (double)(is_a ? block->cluster_n : block->cluster_m);
+    return reads;
 }
 
 /* A panel of A is wanted again by the next window along its band; a panel of B by the next band. */
@@ -66,7 +103,7 @@ static void count_dram_reads(const GpuLaunch *launch, const double panel_bytes[2
     const Machine *machine = launch->job->machine;
     const double rows = (double)launch->rows;
     const double columns = (double)launch->columns;
-    const Window window = window_of(launch);
+    const Window window = window_of(launch, (double)launch->lanes);
     const double a_bytes = window.rows * panel_bytes[OPERAND_A];
     const double column_bytes = panel_bytes[OPERAND_B] + window.rows * traffic->store_bytes;
     const double windows = columns / window.columns;
@@ -75,24 +112,30 @@ static void count_dram_reads(const GpuLaunch *launch, const double panel_bytes[2
     const double b_loads = 1 + (bands - 1) * miss_chance(machine, a_bytes + columns * column_bytes);
     traffic->reads[OPERAND_A].dram_bytes = panel_bytes[OPERAND_A] * a_loads / columns;
     traffic->reads[OPERAND_B].dram_bytes = panel_bytes[OPERAND_B] * b_loads / rows;
-    traffic->miss_chance = 1 - (1 - a_loads / windows) * (1 - b_loads / bands);
+    traffic->miss_chance = (a_loads / windows + b_loads / bands) / 2;
 }
 
 static void count_c(const GpuLaunch *launch, GpuTraffic *traffic) {
     const Machine *machine = launch->job->machine;
     const Problem *problem = launch->job->problem;
     const double tiles = (double)launch->tiles;
-    const double c_bytes = (double)problem->m * (double)problem->n * (double)problem->batch *
-                           gpu_store_element_bytes(&launch->block);
     const double slices = (double)launch->grid.slices;
+    const double c_bytes = traffic->store_bytes * tiles / slices;
     const double passes = 1 + (slices - 1) * miss_chance(machine, c_bytes / (double)problem->batch);
-    const double kept_bytes = machine->value[GPU_L2_BYTES] * machine->value[GPU_L2_USABLE_FRACTION];
-    traffic->store_bytes = c_bytes * slices / tiles;
+    /* At the end L2 holds C and the operands in the proportion in which they entered it. */
+    const double read_bytes =
+        tiles * (traffic->reads[OPERAND_A].dram_bytes + traffic->reads[OPERAND_B].dram_bytes);
+    const double kept_bytes = machine->value[GPU_L2_BYTES] * machine->value[GPU_L2_USABLE_FRACTION] *
+                              c_bytes / (c_bytes + read_bytes);
     traffic->dram_write_bytes = fmax(0, c_bytes * passes - kept_bytes) / tiles;
     if (launch->block.atomic)
         traffic->reads[OPERAND_C].dram_bytes = c_bytes * passes / tiles;
     else if (problem->beta)
         traffic->reads[OPERAND_C] = (GpuReads){c_bytes / tiles, c_bytes / tiles, c_bytes / tiles};
+    /* Writes cost more because the bus must turn round, which it need not where there are few reads. */
+    const double reads_a_write =
+        (read_bytes / tiles + traffic->reads[OPERAND_C].dram_bytes) / fmax(1, traffic->dram_write_bytes);
+    traffic->dram_write_cost = 1 + (machine->value[GPU_DRAM_WRITE_COST] - 1) * fmin(1, reads_a_write);
 }
 
 GpuTraffic gpu_traffic(const GpuLaunch *launch) {
@@ -100,13 +143,16 @@ GpuTraffic gpu_traffic(const GpuLaunch *launch) {
     const double depth_bytes = (double)problem->k / (double)launch->grid.slices * dtype_bytes(problem->dtype);
     double panel_bytes[] = {(double)problem->m / (double)launch->rows * depth_bytes,
                             (double)problem->n / (double)launch->columns * depth_bytes};
-    GpuTraffic traffic = {0};
-    count_c(launch, &traffic);
-    count_port_reads(launch, panel_bytes, &traffic);
+    GpuTraffic traffic = {.store_bytes = (double)problem->m / (double)launch->rows * (double)problem->n /
+                                         (double)launch->columns * gpu_store_element_bytes(&launch->block)};
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++)
+        traffic.reads[operand] = port_reads(launch, (Operand)operand, panel_bytes[operand]);
     /* A convolution's windows overlap: cores read each of them, but memory holds the input once. */
     if (problem->is_convolution)
         panel_bytes[OPERAND_A] *= problem_a_footprint(problem, problem->m, launch->depth) /
                                   ((double)problem->m * (double)launch->depth);
     count_dram_reads(launch, panel_bytes, &traffic);
+    count_c(launch, &traffic);
+
     return traffic;
 }

@@ -43,28 +43,36 @@ cluster.blocks: {value: 1, origin: spec}
 issue.cycles: {value: 2, origin: spec, source: "schedulers run at half the shader clock"}
 issue.alu_cycles: {value: 10, origin: assumed, source: "half of a latency of 18 to 22"}
 issue.fma_slots: {value: 1, origin: assumed, source: "no register bank conflicts"}
-issue.load_slots: {value: 0.5, origin: assumed, source: "as on the H100"}
+issue.fma_warp_slots: {value: 1, origin: assumed}
+issue.load_slots: {value: 0.237, origin: assumed, source: "as on the H100"}
 matrix.latency_cycles: {value: 0, origin: assumed, source: "unused"}
-matrix.queue_cycles: {value: 0, origin: assumed, source: "unused"}
+matrix.queue: {value: 0, origin: assumed, source: "unused"}
+matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
 shared.bytes_per_cycle: {value: 42, origin: measured, source: "for 128-bit loads; 64 for narrower ones"}
 shared.latency_cycles: {value: 52, origin: assumed}
 l1.line_cycles: {value: 2, origin: assumed, source: "64 bytes a clock"}
-l1.cp_async_cycles: {value: 1, origin: assumed, source: "unused"}
+cp_async.line_cycles: {value: 1, origin: assumed, source: "unused"}
 barrier_cycles: {value: 40, origin: assumed}
-block.dispatch_cycles: {value: 600, origin: assumed, source: "as on the H100"}
-icache.cold_cycles: {value: 2, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 4.5, origin: assumed, source: "as on the H100"}
+block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
+icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}
+icache.miss_cycles: {value: 2.6, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 4.3, origin: assumed, source: "as on the H100"}
 compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
 
 # Copies
 cp_async.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 
 # Memory
-drift: {value: 0.5, origin: assumed, source: "as on the H100"}
-disorder: {value: 0.8, origin: assumed, source: "as on the H100"}
+drift: {value: 1, origin: assumed, source: "as on the H100"}
+disorder: {value: 1, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.7, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.383, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 0.994, origin: assumed, source: "as on the H100"}
+l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 16, origin: assumed}
 port.store_bytes_per_cycle: {value: 16, origin: assumed}
 l2.bytes: {value: 786432, origin: spec, source: "deviceQuery"}
@@ -73,8 +81,8 @@ l2.sector_bytes: {value: 128, origin: spec, source: "loads fill lines of L1"}
 l2.gb_per_s: {value: 245, origin: measured, source: "175 bytes a clock"}
 l2.write_gb_per_s: {value: 150, origin: assumed}
 l2.atomic_gb_per_s: {value: 40, origin: assumed}
-l2.merge_fraction: {value: 0, origin: assumed}
+l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
 l2.latency_ns: {value: 171, origin: assumed, source: "240 cycles"}
 dram.latency_ns: {value: 257, origin: assumed, source: "400 to 800 cycles in all"}
 dram.gb_per_s: {value: 155, origin: measured, source: "of a peak of 177"}
-dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.57, origin: assumed, source: "as on the H100"}

@@ -41,40 +41,48 @@ cluster.blocks: {value: 8, origin: spec}
 
 # Timing inside an SM
 issue.cycles: {value: 1, origin: spec}
-issue.alu_cycles: {value: 2.5, origin: assumed}
-issue.fma_slots: {value: 1.2, origin: assumed}
-issue.load_slots: {value: 0.5, origin: assumed}
+issue.alu_cycles: {value: 2.64, origin: assumed}
+issue.fma_slots: {value: 1.18, origin: assumed}
+issue.fma_warp_slots: {value: 1.5, origin: assumed}
+issue.load_slots: {value: 0.237, origin: assumed}
 matrix.latency_cycles: {value: 25, origin: assumed}
-matrix.queue_cycles: {value: 100, origin: assumed}
-shared.bytes_per_cycle: {value: 122, origin: assumed}
+matrix.queue: {value: 3.95, origin: assumed}
+matrix.copy_stall_cycles: {value: 4, origin: assumed}
+shared.bytes_per_cycle: {value: 123, origin: assumed}
 shared.latency_cycles: {value: 30, origin: measured, source: "mt4g"}
 l1.line_cycles: {value: 1, origin: measured, source: "Nsight Compute's count of wavefronts"}
-l1.cp_async_cycles: {value: 6, origin: assumed}
-barrier_cycles: {value: 20, origin: assumed}
-block.dispatch_cycles: {value: 600, origin: assumed}
-icache.cold_cycles: {value: 2, origin: assumed}
-compiler.loads_in_flight: {value: 4.5, origin: measured, source: "the machine code of the simt kernels"}
+cp_async.line_cycles: {value: 0.76, origin: assumed}
+barrier_cycles: {value: 34.6, origin: assumed}
+block.dispatch_cycles: {value: 50, origin: assumed}
+icache.bytes: {value: 32768, origin: assumed}
+icache.miss_cycles: {value: 2.6, origin: assumed}
+compiler.loads_in_flight: {value: 4.3, origin: measured, source: "the machine code of the simt kernels"}
 compiler.sunk_loads_in_flight: {value: 1.8, origin: measured, source: "the machine code of the simt kernels"}
 
 # Copies
-cp_async.latency_cycles: {value: 100, origin: assumed}
-tma.latency_cycles: {value: 350, origin: assumed}
-cluster.latency_cycles: {value: 170, origin: assumed}
-cluster.launch_cycles: {value: 2400, origin: assumed}
+cp_async.latency_cycles: {value: 210, origin: assumed}
+tma.latency_cycles: {value: 576, origin: assumed}
+tma.store_cycles: {value: 816, origin: assumed}
+cluster.latency_cycles: {value: 135, origin: assumed}
+cluster.launch_cycles: {value: 2572, origin: assumed}
 
 # Memory
-drift: {value: 0.5, origin: assumed}
-disorder: {value: 0.8, origin: assumed}
+drift: {value: 1, origin: assumed}
+disorder: {value: 1, origin: assumed}
+port.overlap: {value: 0.7, origin: assumed}
+l2.queueing: {value: 0.383, origin: assumed}
+dram.queueing: {value: 0.994, origin: assumed}
+l2.edge_cost: {value: 2.49, origin: assumed}
 port.bytes_per_cycle: {value: 64, origin: assumed}
-port.store_bytes_per_cycle: {value: 32, origin: assumed}
+port.store_bytes_per_cycle: {value: 41.5, origin: assumed}
 l2.bytes: {value: 52428800, origin: spec, source: "the device's attributes"}
-l2.usable_fraction: {value: 0.6, origin: assumed}
-l2.sector_bytes: {value: 32, origin: spec}
+l2.usable_fraction: {value: 0.55, origin: assumed}
+l2.sector_bytes: {value: 64, origin: spec}
 l2.gb_per_s: {value: 7818, origin: measured, source: "reading 8 MiB over and over"}
-l2.write_gb_per_s: {value: 3000, origin: assumed}
-l2.atomic_gb_per_s: {value: 2000, origin: assumed}
-l2.merge_fraction: {value: 0.3, origin: assumed}
-l2.latency_ns: {value: 330, origin: assumed}
+l2.write_gb_per_s: {value: 5250, origin: assumed}
+l2.atomic_gb_per_s: {value: 2380, origin: assumed}
+l2.merge_fraction: {value: 0.825, origin: assumed}
+l2.latency_ns: {value: 182, origin: assumed}
 dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
 dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}
-dram.write_cost: {value: 1.1, origin: assumed}
+dram.write_cost: {value: 1.57, origin: assumed}

@@ -61,6 +61,10 @@ split_k.kernel_cycles: {value: 10000, origin: fitted, source: "one round value f
 # Memory
 drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}
 disorder: {value: 0, origin: assumed}
+port.overlap: {value: 0, origin: assumed}
+l2.queueing: {value: 0, origin: assumed}
+dram.queueing: {value: 0, origin: assumed}
+l2.edge_cost: {value: 0, origin: assumed}
 dram.write_cost: {value: 1.25, origin: fitted, source: "one round value for the three AMD chips"}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}

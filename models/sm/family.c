@@ -155,6 +155,7 @@ static const GpuCore sm_core = {
                                  .warps = {8, 12},
                                  .stages = {2, 3, 4, 5, 6, 8}},
         },
+    .posts_stores = true,
     .offers = offers,
     .fmas_per_cycle = sm_fmas_per_cycle,
     .pipeline = pipeline,

@@ -103,6 +103,7 @@ static void write_products(const SmWriter *writer, const Panel panels[2], bool c
     slice.math = *sm_write(writer, WARP_FMA, block->thread_m * block->thread_n, fma_cycles, "one k");
     writer->program->count--;
     slice.math.issue_cycles *= machine->value[SM_FMA_ISSUE_SLOTS];
+    slice.math.warp_cycles = machine->value[SM_FMA_WARP_SLOTS] * machine->value[SM_ISSUE_CYCLES];
     sm_write_slices(writer, &slice, block->tile_k);
 }
 

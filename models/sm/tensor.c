@@ -13,12 +13,13 @@
 enum {
     LOOP_INSTRUCTIONS = 24,
     DESCRIPTOR_INSTRUCTIONS = 20,
-    COPY_INSTRUCTIONS = 8, /* to guard, address and advance one cp.async */
+    COPY_INSTRUCTIONS = 9, /* to guard, address and advance one cp.async */
     STORE_INSTRUCTIONS = 6,
     SETUP_INSTRUCTIONS = 130,
     WIDE_PASSES = SM_VECTOR_BYTES / SM_WORD_BYTES,
     WIDE_BYTES = WARP_LANES * SM_VECTOR_BYTES, /* of one access by a whole warp */
     WGMMA_MOST_COLUMNS = 256,
+    COPY_QUEUE_CYCLES = 200, /* copies hold no registers, so they can queue far deeper than loads */
 };
 
 static double matrix_cycles(const SmWriter *writer, int64_t fmas) {
@@ -47,7 +48,7 @@ static void write_mma(const SmWriter *writer) {
     sm_write_slices(writer, &slice, block->tile_k / shape.k);
 }
 
-/* A narrow wgmma waits for its operands: the four warps each read their rows of A, and share B. */
+/* wgmma reads its operands from the banks: each of the four warps its rows of A, and all of them one B. */
 static void write_wgmma(const SmWriter *writer) {
     const double *value = writer->machine->value;
     const GpuBlock *block = writer->block;
@@ -56,25 +57,30 @@ static void write_wgmma(const SmWriter *writer) {
     const int64_t columns = block->warp_n / across;
     const int64_t operand_bytes =
         (shape.m * shape.warps + columns) * shape.k * dtype_bytes((Dtype)block->dtype);
-    const double cycles = fmax(matrix_cycles(writer, shape.m * columns * shape.k),
-                               (double)operand_bytes / value[SM_SHARED_BYTES_PER_CYCLE]);
+    const double read_cycles = (double)operand_bytes / value[SM_SHARED_BYTES_PER_CYCLE];
+    const double cycles = fmax(matrix_cycles(writer, shape.m * columns * shape.k), read_cycles);
     sm_write_alu(writer, DESCRIPTOR_INSTRUCTIONS, "descriptors");
     WarpInstruction *wgmma =
         sm_write(writer, WARP_WGMMA, block->warp_m / shape.m * across * (block->tile_k / shape.k), cycles,
                  "with the rest of the warpgroup");
     wgmma->latency_cycles = value[SM_MATRIX_LATENCY_CYCLES];
-    wgmma->queue_cycles = value[SM_WGMMA_QUEUE_CYCLES];
+    wgmma->queue_cycles = value[SM_WGMMA_QUEUE] * cycles;
+    wgmma->bank_cycles = read_cycles / (double)shape.warps;
     sm_write(writer, WARP_WGMMA_WAIT, 1, 0, "for the step before");
 }
 
 /* The compiler spreads each copy's own instructions between the copies. */
 static void write_copies(const SmWriter *writer) {
+    const double *value = writer->machine->value;
     const GpuBlock *block = writer->block;
     const int loads = sm_thread_loads(block);
-    const double busy_share = (double)gpu_step_bytes(block) / (double)(loads * block->warps * WIDE_BYTES);
+    const int64_t row_bytes = min64(SM_LINE_BYTES, block->tile_k * dtype_bytes((Dtype)block->dtype));
     sm_write_barrier(writer, "a buffer is free");
-    sm_write(writer, WARP_CP_ASYNC, 1, busy_share * writer->machine->value[SM_CP_ASYNC_CYCLES],
-             "16 bytes a lane");
+    WarpInstruction *copy =
+        sm_write(writer, WARP_CP_ASYNC, 1, value[SM_CP_ASYNC_CYCLES] * WIDE_BYTES / (double)row_bytes,
+                 "16 bytes a lane");
+    copy->queue_cycles = COPY_QUEUE_CYCLES;
+    copy->stall_cycles = block->instruction == GPU_WGMMA ? value[SM_COPY_STALL_CYCLES] : 0;
     sm_write_alu(writer, COPY_INSTRUCTIONS, "addresses and bounds");
     if (loads > 1)
         sm_write(writer, WARP_REPEAT, loads, 0, "")->body = 2;

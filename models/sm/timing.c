@@ -8,16 +8,35 @@
 #include <math.h>
 
 enum {
-    SATURATING_WARPS = 24,   /* more resident warps than these add nothing while data are in time */
-    PREFETCH_REGISTERS = 24, /* sums and prefetched values up to which nvcc leaves a prefetch in place */
+    SATURATING_WARPS = 24, /* more resident warps than these add nothing while data are in time */
     REGISTERS_A_LOAD = SM_VECTOR_BYTES / SM_WORD_BYTES,
+    INSTRUCTION_BYTES = 16,
 };
 
-/* To save registers, the compiler moves all but the smallest prefetch down to the stores that use it. */
+/* What nvcc gives a simt kernel apart from its prefetch: addresses, sums and fragments. */
+#define BASE_REGISTERS 32
+#define REGISTERS_A_SUM 1.3
+
+/* A kernel that is reported to use every register was not scheduled to save any. */
+static bool spares_no_registers(const Machine *machine, const GpuBlock *block) {
+    return block->registers >= machine_whole(machine, GPU_THREAD_REGISTERS);
+}
+
+/* The compiler aims at the most registers that cost no further warp, though not below those of half
+ * occupancy. A prefetch that does not fit under that is sunk to the stores that use it. */
 int64_t sm_look_ahead(const Machine *machine, const GpuBlock *block) {
-    const int64_t held =
-        gpu_accumulator_registers(machine, block) + (int64_t)sm_thread_loads(block) * REGISTERS_A_LOAD;
-    return held <= PREFETCH_REGISTERS ? block->prefetch : 0;
+    const int64_t lane_registers =
+        machine_whole(machine, GPU_SM_REGISTERS) / WARP_LANES / machine_whole(machine, GPU_SCHEDULERS);
+    const int64_t unit = ceil_div(machine_whole(machine, GPU_REGISTER_UNIT), WARP_LANES);
+    const int64_t needed =
+        (int64_t)ceil(BASE_REGISTERS + REGISTERS_A_SUM * (double)gpu_accumulator_registers(machine, block));
+    const int64_t half_of_warps =
+        machine_whole(machine, GPU_SM_WARPS) / machine_whole(machine, GPU_SCHEDULERS) / 2;
+    const int64_t warps = max64(1, min64(lane_registers / round_up(needed, unit), half_of_warps));
+    const int64_t aim =
+        min64(round_down(lane_registers / warps, unit), machine_whole(machine, GPU_THREAD_REGISTERS));
+    const bool fits = needed + block->prefetch * sm_thread_loads(block) * REGISTERS_A_LOAD <= aim;
+    return fits || spares_no_registers(machine, block) ? block->prefetch : 0;
 }
 
 static void generate(const Machine *machine, const GpuBlock *block, bool conflicts, SmKernel *kernel) {
@@ -25,6 +44,13 @@ static void generate(const Machine *machine, const GpuBlock *block, bool conflic
         sm_generate_simt(machine, block, conflicts, kernel);
     else
         sm_generate_tensor(machine, block, kernel);
+    /* A loop that outgrows the instruction cache is fetched anew on every pass. */
+    if (warp_instruction_count(&kernel->step) * INSTRUCTION_BYTES <= machine_whole(machine, SM_ICACHE_BYTES))
+        return;
+    for (int i = 0; i < kernel->step.count; i++) {
+        WarpInstruction *instruction = &kernel->step.instructions[i];
+        instruction->warp_cycles = fmax(instruction->warp_cycles, machine->value[SM_ICACHE_MISS_CYCLES]);
+    }
 }
 
 static WarpResidents residents_of(const Machine *machine, const GpuBlock *block, int64_t blocks) {
@@ -41,15 +67,12 @@ static void add_fixed_costs(const Machine *machine, const GpuBlock *block, const
     timing->setup_cycles = value[SM_DISPATCH_CYCLES] +
                            (double)kernel->setup_instructions * value[SM_ALU_CYCLES] +
                            (clustered ? value[SM_CLUSTER_SYNC_CYCLES] : 0);
-    const int64_t instructions = kernel->setup_instructions + warp_instruction_count(&kernel->step) +
-                                 warp_instruction_count(&kernel->epilogue);
-    timing->cold_cycles = (double)instructions * value[SM_COLD_INSTRUCTION_CYCLES];
     if (block->kernel == GPU_SPECIALIZED) {
         timing->copy_latency_cycles =
             value[SM_TMA_LATENCY_CYCLES] + (clustered ? value[SM_MULTICAST_LATENCY_CYCLES] : 0);
     } else if (block->kernel == GPU_MULTISTAGE) {
         timing->copy_latency_cycles = value[SM_COPY_LATENCY_CYCLES];
-    } else if (sm_look_ahead(machine, block) == 0) {
+    } else if (sm_look_ahead(machine, block) == 0 && !spares_no_registers(machine, block)) {
         const double in_flight = value[block->prefetch > 0 ? SM_SUNK_LOADS_IN_FLIGHT : SM_LOADS_IN_FLIGHT];
         timing->extra_round_trips = fmax(0, sm_thread_loads(block) / in_flight - 1);
     }
@@ -61,6 +84,10 @@ static WarpProgram part_of(const WarpProgram *program, int first, int count) {
     for (int i = 0; i < count; i++)
         part.instructions[i] = program->instructions[first + i];
     return part;
+}
+
+static WarpProgram products_of(const SmKernel *kernel) {
+    return part_of(&kernel->step, kernel->fetch_count, kernel->step.count - kernel->fetch_count);
 }
 
 static double least_cycles(const WarpProgram *program, WarpResidents alone) {
@@ -77,9 +104,19 @@ static void split_step(const SmKernel *kernel, WarpResidents alone, double step_
     timing->multiply_cycles = fmax(0, step_cycles - timing->fetch_cycles - timing->stash_cycles);
 }
 
-/* The last wgmmas of a tile are still queued when its last step ends. */
-static double drain_cycles(const Machine *machine, const GpuBlock *block) {
-    return block->instruction == GPU_FMA ? 0 : machine->value[SM_MATRIX_LATENCY_CYCLES];
+/* Besides its epilogue, a tile pays for its last products to leave the pipe. TMA must have read the tile
+ * before out of shared memory; a multistage kernel issues the copies beyond its last step, with every lane
+ * masked. */
+static void time_tile_end(const Machine *machine, const GpuBlock *block, const SmKernel *kernel,
+                          double epilogue_cycles, GpuTiming *timing) {
+    const double *value = machine->value;
+    timing->epilogue_unit_cycles = warp_busiest_cycles(&kernel->epilogue, residents_of(machine, block, 1));
+    timing->epilogue_cycles =
+        epilogue_cycles + (block->kernel == GPU_SIMT ? 0 : value[SM_MATRIX_LATENCY_CYCLES]);
+    if (block->kernel == GPU_SPECIALIZED)
+        timing->epilogue_cycles += value[SM_TMA_STORE_CYCLES];
+    if (block->kernel == GPU_MULTISTAGE)
+        timing->epilogue_cycles += (double)(block->stages - 1) * timing->fetch_cycles;
 }
 
 bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing) {
@@ -88,12 +125,14 @@ bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuTim
     add_fixed_costs(machine, block, &kernel, timing);
     const WarpResidents alone = residents_of(machine, block, 1);
     const WarpResidents all = residents_of(machine, block, resident);
-    const double step_cycles = warp_run_steadily(&kernel.step, alone).cycles;
-    split_step(&kernel, alone, step_cycles, timing);
+    split_step(&kernel, alone, warp_run_steadily(&kernel.step, alone).cycles, timing);
+    if (block->kernel != GPU_SIMT) {
+        const WarpProgram products = products_of(&kernel);
+        timing->refetch_cycles = warp_run_once(&products, alone).issue_cycles;
+    }
     timing->step_unit_cycles = all.blocks > 1 ? warp_run_steadily(&kernel.step, all).cycles / all.blocks
                                               : warp_busiest_cycles(&kernel.step, alone);
-    timing->epilogue_cycles = drain_cycles(machine, block) + warp_run_once(&kernel.epilogue, alone).cycles;
-    timing->epilogue_unit_cycles = warp_busiest_cycles(&kernel.epilogue, alone);
+    time_tile_end(machine, block, &kernel, warp_run_once(&kernel.epilogue, alone).cycles, timing);
     return true;
 }
 
@@ -104,9 +143,11 @@ void sm_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *tim
     const WarpResidents alone = residents_of(machine, block, 1);
     timing->step_unit_cycles = warp_busiest_cycles(&kernel.step, alone);
     split_step(&kernel, alone, fmax(timing->step_unit_cycles, warp_serial_cycles(&kernel.step)), timing);
-    timing->epilogue_unit_cycles = warp_busiest_cycles(&kernel.epilogue, alone);
-    timing->epilogue_cycles = drain_cycles(machine, block) +
-                              fmax(timing->epilogue_unit_cycles, warp_serial_cycles(&kernel.epilogue));
+    if (block->kernel != GPU_SIMT) {
+        const WarpProgram products = products_of(&kernel);
+        timing->refetch_cycles = warp_serial_cycles(&products);
+    }
+    time_tile_end(machine, block, &kernel, least_cycles(&kernel.epilogue, alone), timing);
 }
 
 void sm_describe(const Machine *machine, const GpuBlock *block, int resident, Text *listing) {

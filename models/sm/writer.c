@@ -6,7 +6,10 @@
 enum { MEMORY_QUEUE_CYCLES = 32 };
 
 int sm_thread_loads(const GpuBlock *block) {
-    return (int)ceil_div(gpu_step_bytes(block), gpu_math_warps(block) * WARP_LANES * SM_VECTOR_BYTES);
+    const int64_t depth_bytes = block->tile_k * dtype_bytes((Dtype)block->dtype);
+    const int64_t round_bytes = gpu_math_warps(block) * WARP_LANES * SM_VECTOR_BYTES;
+    return (int)(ceil_div(block->tile_m * depth_bytes, round_bytes) +
+                 ceil_div(block->tile_n * depth_bytes, round_bytes));
 }
 
 WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, double pipe_cycles,
@@ -26,7 +29,9 @@ WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, doub
 }
 
 WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char *note) {
-    return sm_write(writer, WARP_ALU, count, writer->machine->value[SM_ALU_CYCLES], note);
+    WarpInstruction *alu = sm_write(writer, WARP_ALU, count, 0, note);
+    alu->warp_cycles = writer->machine->value[SM_ALU_CYCLES];
+    return alu;
 }
 
 WarpInstruction *sm_write_shared(const SmWriter *writer, WarpOp op, int64_t count, double passes,
