@@ -45,7 +45,9 @@ static Totals totals_of(const WarpProgram *program) {
 
 double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents) {
     const Totals totals = totals_of(program);
-    const double math = fmax(totals.pipe_cycles[WARP_PIPE_VECTOR], totals.pipe_cycles[WARP_PIPE_MATRIX]);
+    double math = 0;
+    for (int pipe = WARP_PIPE_INTEGER; pipe < WARP_PIPE_MEMORY; pipe++)
+        math = fmax(math, totals.pipe_cycles[pipe]);
     return residents.blocks * residents.warps *
            fmax(fmax(totals.issue_cycles, math) / residents.schedulers, totals.pipe_cycles[WARP_PIPE_MEMORY]);
 }

@@ -1,9 +1,9 @@
 /* The instructions of a warp, and a core that runs its resident warps cycle by cycle.
  *
  * Each scheduler issues from the oldest of its warps that is ready. A warp issues in order and stalls on a
- * scoreboard, on a full pipe or at its block's barrier. Vector and matrix pipes belong to a scheduler; one
- * load-store pipe, with the banks of shared memory, serves the whole core. Memory beyond the core is not
- * here: a global load only takes its turn in that pipe. */
+ * scoreboard, on a full pipe or at its block's barrier. Integer, vector and matrix pipes belong to a
+ * scheduler; one load-store pipe, with the banks of shared memory, serves the whole core. Memory beyond the
+ * core is not here: a global load only takes its turn in that pipe. */
 #ifndef ISA_WARP_H
 #define ISA_WARP_H
 
@@ -21,11 +21,17 @@ enum {
 
 };
 
-typedef enum { WARP_PIPE_NONE, WARP_PIPE_VECTOR, WARP_PIPE_MATRIX, WARP_PIPE_MEMORY } WarpPipe;
+typedef enum {
+    WARP_PIPE_NONE,
+    WARP_PIPE_INTEGER,
+    WARP_PIPE_VECTOR,
+    WARP_PIPE_MATRIX,
+    WARP_PIPE_MEMORY
+} WarpPipe;
 
 /* X(constant, mnemonic, pipe) */
 #define WARP_OPS(X)                                                                                          \
-    X(WARP_ALU, "alu", WARP_PIPE_NONE)                                                                       \
+    X(WARP_ALU, "alu", WARP_PIPE_INTEGER)                                                                    \
     X(WARP_FMA, "fma", WARP_PIPE_VECTOR)                                                                     \
     X(WARP_MMA, "mma", WARP_PIPE_MATRIX)                                                                     \
     X(WARP_WGMMA, "wgmma", WARP_PIPE_MATRIX)                                                                 \

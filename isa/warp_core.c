@@ -208,8 +208,8 @@ WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents) {
     Core core;
     start(&core, program, residents, true);
     const int64_t round = issues_a_pass(program) * core.warp_count;
-    const int64_t rounds = 1 + LEAST_MEASURED_ISSUES / round;
-    run(&core, rounds > 1 ? 2 * round : round / 2);
+    const int64_t rounds = (residents.blocks > 1 ? 2 : 1) + LEAST_MEASURED_ISSUES / round;
+    run(&core, rounds > 2 ? 2 * round : round);
     const double began_at = core.now;
     run(&core, rounds * round);
     const double least = later(warp_busiest_cycles(program, residents), warp_serial_cycles(program));

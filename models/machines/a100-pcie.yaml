@@ -41,26 +41,27 @@ cluster.blocks: {value: 1, origin: spec}
 
 # Timing inside an SM
 issue.cycles: {value: 1, origin: spec}
-issue.alu_cycles: {value: 2.64, origin: assumed, source: "as on the H100"}
-issue.fma_slots: {value: 1.18, origin: assumed, source: "as on the H100"}
-issue.fma_warp_slots: {value: 1.5, origin: assumed, source: "as on the H100"}
-issue.load_slots: {value: 0.237, origin: assumed, source: "as on the H100"}
+issue.alu_cycles: {value: 2.565, origin: assumed, source: "as on the H100"}
+issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "as on the H100"}
+issue.fma_slots: {value: 1.182, origin: assumed, source: "as on the H100"}
+issue.fma_warp_slots: {value: 1.607, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 1.509, origin: fitted, source: "as on the H100"}
 matrix.latency_cycles: {value: 25, origin: assumed, source: "as on the H100"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
-shared.bytes_per_cycle: {value: 123, origin: assumed, source: "as on the H100"}
+shared.bytes_per_cycle: {value: 95.83, origin: fitted, source: "as on the H100"}
 shared.latency_cycles: {value: 23, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
-cp_async.line_cycles: {value: 0.76, origin: assumed, source: "as on the H100"}
-barrier_cycles: {value: 34.6, origin: assumed, source: "as on the H100"}
+cp_async.line_cycles: {value: 0.8134, origin: assumed, source: "as on the H100"}
+barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
-icache.miss_cycles: {value: 2.6, origin: assumed, source: "as on the H100"}
+icache.miss_cycles: {value: 2.446, origin: assumed, source: "as on the H100"}
 compiler.loads_in_flight: {value: 4.3, origin: assumed, source: "as on the H100"}
 compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
 
 # Copies
-cp_async.latency_cycles: {value: 210, origin: assumed, source: "as on the H100"}
+cp_async.latency_cycles: {value: 231.1, origin: assumed, source: "as on the H100"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -69,20 +70,20 @@ cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 # Memory
 drift: {value: 1, origin: assumed, source: "as on the H100"}
 disorder: {value: 1, origin: assumed, source: "as on the H100"}
-port.overlap: {value: 0.7, origin: assumed, source: "as on the H100"}
-l2.queueing: {value: 0.383, origin: assumed, source: "as on the H100"}
-dram.queueing: {value: 0.994, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.7493, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.4085, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 1.036, origin: assumed, source: "as on the H100"}
 l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
-port.store_bytes_per_cycle: {value: 41.5, origin: assumed, source: "as on the H100"}
+port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
 l2.bytes: {value: 41943040, origin: spec, source: "deviceQuery"}
-l2.usable_fraction: {value: 0.55, origin: assumed, source: "as on the H100"}
-l2.sector_bytes: {value: 64, origin: spec}
+l2.usable_fraction: {value: 0.57, origin: assumed, source: "two halves, as on the H100"}
+l2.sector_bytes: {value: 64, origin: assumed, source: "as on the H100"}
 l2.gb_per_s: {value: 4000, origin: measured, source: "2500 to 5400: mt4g, RRZE gpu-benches"}
 l2.write_gb_per_s: {value: 1500, origin: assumed}
 l2.atomic_gb_per_s: {value: 1000, origin: assumed}
 l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
-l2.latency_ns: {value: 182, origin: assumed, source: "as on the H100"}
+l2.latency_ns: {value: 168.4, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 193, origin: measured, source: "510 to 640 cycles against 206 to 400"}
 dram.gb_per_s: {value: 1460, origin: measured, source: "1420 to 1500: clpeak, RRZE gpu-benches"}
-dram.write_cost: {value: 1.57, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.81, origin: assumed, source: "as on the H100"}

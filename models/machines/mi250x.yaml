@@ -7,7 +7,7 @@ validation: "Checked against 500 Tensile matrix kernels in fp32 and fp16; other 
 clock_mhz: {value: 1700, origin: spec, source: "boost clock"}
 cores: {value: 110, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
-startup_cycles: {value: 28740, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
+startup_cycles: {value: 25180, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
 error_percent: {value: 6, origin: measured, source: "mean error on the shapes held out of the fit"}
 
 # What a CU holds
@@ -73,8 +73,8 @@ l2.usable_fraction: {value: 0.7, origin: fitted, source: "one round value for th
 l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
 l2.gb_per_s: {value: 4600, origin: measured, source: "RRZE gpu-benches, on an MI210"}
 l2.write_gb_per_s: {value: 3400, origin: assumed, source: "64 B a clock a channel"}
-l2.atomic_gb_per_s: {value: 684.4, origin: fitted, source: "Tensile timings"}
+l2.atomic_gb_per_s: {value: 600, origin: fitted, source: "Tensile timings"}
 l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 162, origin: measured, source: "250 to 300 cycles: mt4g, RRZE gpu-benches"}
 dram.latency_ns: {value: 228, origin: measured, source: "585 to 740 cycles in all: mt4g, RRZE gpu-benches"}
-dram.gb_per_s: {value: 1566, origin: fitted, source: "Tensile timings, kept within the peak of 1638; 1250 to 1370 are reported"}
+dram.gb_per_s: {value: 1582, origin: fitted, source: "Tensile timings, kept within the peak of 1638; 1250 to 1370 are reported"}

@@ -7,7 +7,7 @@ validation: "Checked against 500 Tensile kernels in fp32 and fp64; other types a
 clock_mhz: {value: 1300, origin: assumed, source: "what the timed runs imply; the card boosts to 1800"}
 cores: {value: 64, origin: spec, source: "rocminfo"}
 launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
-startup_cycles: {value: 16490, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
+startup_cycles: {value: 14190, origin: fitted, source: "Tensile timings, whose harness adds a fixed cost"}
 error_percent: {value: 7, origin: measured, source: "mean error on the shapes held out of the fit"}
 
 # What a CU holds
@@ -49,7 +49,7 @@ matrix.issue_cycles: {value: 4, origin: spec, source: "unused"}
 # Timing inside a CU
 lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
-lds.latency_cycles: {value: 174.1, origin: fitted, source: "Tensile timings; it stands for all that the older core fails to hide"}
+lds.latency_cycles: {value: 165.3, origin: fitted, source: "Tensile timings; it stands for all that the older core fails to hide"}
 l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 barrier_cycles: {value: 80, origin: fitted, source: "one round value for the three AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
@@ -72,7 +72,7 @@ l2.bytes: {value: 4194304, origin: assumed, source: "as on gfx900"}
 l2.usable_fraction: {value: 0.7, origin: fitted, source: "one round value for the three AMD chips"}
 l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
 l2.gb_per_s: {value: 1331, origin: spec, source: "16 channels of 64 B a clock"}
-l2.write_gb_per_s: {value: 459.2, origin: fitted, source: "Tensile timings"}
+l2.write_gb_per_s: {value: 457.8, origin: fitted, source: "Tensile timings"}
 l2.atomic_gb_per_s: {value: 300, origin: assumed, source: "half the L2 channels of gfx908"}
 l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 230, origin: assumed, source: "300 cycles, as on gfx908"}

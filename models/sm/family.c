@@ -106,16 +106,19 @@ static int64_t buffers(const GpuBlock *block) {
     return max64(1, block->stages - saves_one);
 }
 
-/* Least-squares lines through the reports of nvcc 13 and Triton 3.6. */
+/* Lines through the reports of nvcc 13 and Triton 3.6, placed to get the most occupancies right. */
 static int64_t registers(const Machine *machine, const GpuBlock *block) {
-    const double sums = (double)gpu_accumulator_registers(machine, block);
-    const double loads = sm_thread_loads(block);
-    if (block->kernel == GPU_SIMT)
-        return (int64_t)(block->prefetch > 0 ? 28 + 1.28 * sums + 6.5 * loads : 20 + 1.44 * sums + 5 * loads);
-    if (block->kernel == GPU_SPECIALIZED)
-        return (int64_t)(block->instruction == GPU_WGMMA ? 25 + 1.08 * sums : 24 + 1.5 * sums);
-    return (int64_t)(block->instruction == GPU_WGMMA ? 20 + 1.06 * sums + 2.7 * loads
-                                                     : 24 + 1.5 * sums + 3.25 * loads);
+    typedef struct {
+        double fixed, a_sum, a_load;
+    } Line;
+    static const Line lines[GPU_KERNEL_COUNT][2] = {
+        [GPU_SIMT] = {{14, 1.55, 4.5}, {20, 1.2, 7.5}},     /* without and with a prefetch */
+        [GPU_MULTISTAGE] = {{24, 1.15, 4}, {20, 1.1, 2.5}}, /* mma and wgmma */
+        [GPU_SPECIALIZED] = {{40, 1.3, 0}, {26, 1.05, 0}},
+    };
+    const Line *line = &lines[block->kernel][block->prefetch > 0 || block->instruction == GPU_WGMMA];
+    return (int64_t)(line->fixed + line->a_sum * (double)gpu_accumulator_registers(machine, block) +
+                     line->a_load * sm_thread_loads(block));
 }
 
 static int64_t shared_bytes(const Machine *machine, const GpuBlock *block) {

@@ -24,6 +24,8 @@ const Key sm_machine_keys[SM_MACHINE_KEY_COUNT] = {
     [SM_ISSUE_CYCLES] = {"issue.cycles", "cycles", 0.25, 8, KEY_CORE, "of one issue slot of a scheduler"},
     [SM_ALU_CYCLES] = {"issue.alu_cycles", "cycles", 1, 32, KEY_CORE,
                        "between one warp's address and predicate instructions, which depend on each other"},
+    [SM_ALU_PIPE_CYCLES] = {"issue.alu_pipe_cycles", "cycles", 0, 32, KEY_CORE,
+                            "of a scheduler's integer pipe, for each of them"},
     [SM_FMA_ISSUE_SLOTS] = {"issue.fma_slots", "", 1, 2, KEY_CORE,
                             "slots that an FMA takes, register bank conflicts included"},
     [SM_FMA_WARP_SLOTS] = {"issue.fma_warp_slots", "", 1, 8, KEY_CORE,

@@ -29,7 +29,8 @@ WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, doub
 }
 
 WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char *note) {
-    WarpInstruction *alu = sm_write(writer, WARP_ALU, count, 0, note);
+    WarpInstruction *alu =
+        sm_write(writer, WARP_ALU, count, writer->machine->value[SM_ALU_PIPE_CYCLES], note);
     alu->warp_cycles = writer->machine->value[SM_ALU_CYCLES];
     return alu;
 }

@@ -140,7 +140,6 @@ int main() {
     print("l2.gb_per_s", gb_per_s<Access::read>(data, cached, 200, blocks), "reading what L2 holds");
     print("l2.write_gb_per_s", gb_per_s<Access::write>(data, cached, 200, blocks), "writing what L2 holds");
     print("l2.atomic_gb_per_s", gb_per_s<Access::add>(data, cached, 200, blocks), "adding to what L2 holds");
-    print("port.bytes_per_cycle", gb_per_s<Access::read>(data, cached, 20, 1) / clock_ghz, "one SM reading");
     print("port.store_bytes_per_cycle", gb_per_s<Access::write>(data, cached, 20, 1) / clock_ghz, "one SM writing");
     print_miss_latency(data, large, blocks, clock_ghz, cycles);
     meet<<<1, 256>>>(cycles);
