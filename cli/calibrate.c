@@ -14,6 +14,8 @@ static json_t *record_keys(const Machine *start, const Calibration *calibration)
                                            [FIT_NO_EFFECT] = "no effect",
                                            [FIT_CONFOUNDED] = "confounded",
                                            [FIT_WEAK] = "weak",
+                                           [FIT_FLAT] = "flat",
+                                           [FIT_UNSETTLED] = "unsettled",
                                            [FIT_AT_BOUND] = "at a bound"};
     const Key *keys = start->family->machine_keys.keys;
     json_t *list = json_array();
@@ -22,11 +24,12 @@ static json_t *record_keys(const Machine *start, const Calibration *calibration)
         const int key = calibration->keys[i];
         const char *partner =
             unknown->verdict == FIT_CONFOUNDED ? keys[calibration->keys[unknown->partner]].name : NULL;
-        json_array_append_new(list, json_pack("{ss so so ss ss so}", "key", keys[key].name, "before",
-                                              record_number(start->value[key]), "after",
-                                              record_number(calibration->machine.value[key]), "unit",
-                                              keys[key].unit, "verdict", verdicts[unknown->verdict],
-                                              "confounded_with", record_string(partner)));
+        json_array_append_new(
+            list, json_pack("{ss so so ss so ss so}", "key", keys[key].name, "before",
+                            record_number(start->value[key]), "after",
+                            record_number(calibration->machine.value[key]), "unit", keys[key].unit,
+                            "uncertainty_percent", record_number(100 * unknown->uncertainty), "verdict",
+                            verdicts[unknown->verdict], "confounded_with", record_string(partner)));
     }
     return list;
 }
@@ -52,8 +55,13 @@ static bool record_errors(const Calibration *calibration, json_t *list, Error *e
 static bool show_calibration(const Cli *cli, const Calibration *calibration, const json_t *keys,
                              const json_t *errors, Error *error) {
     static const Column key_columns[] = {
-        {"key", "key"},   {"before", "before"},   {"after", "after"},
-        {"unit", "unit"}, {"verdict", "verdict"}, {"confounded_with", "with"},
+        {"key", "key"},
+        {"before", "before"},
+        {"after", "after"},
+        {"unit", "unit"},
+        {"uncertainty_percent", "uncertainty", STYLE_PERCENT},
+        {"verdict", "verdict"},
+        {"confounded_with", "with"},
     };
     static const Column error_columns[] = {
         {"shapes", "shapes"},

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_ROUNDS = 10, STEPS_BESIDE_SLOPES = 6 };
+enum { DEFAULT_ROUNDS = 40, STEPS_BESIDE_SLOPES = 6 };
 
 typedef struct {
     double fmas;
@@ -207,8 +207,14 @@ static void warn_of(const Calibration *calibration, int i, const Warnings *warni
                       keys[calibration->keys[unknown->partner]].name);
         break;
     case FIT_WEAK:
-        warnings_emit(warnings, "the data cannot determine %s: its effect is lost in the scatter", name);
+        warnings_emit(warnings, "the data cannot determine %s: it is uncertain by %.1f%%", name,
+                      100 * unknown->uncertainty);
         break;
+    case FIT_FLAT:
+        warnings_emit(warnings, "the data cannot determine %s: no row tells %g from values on one side of it",
+                      name, unknown->value);
+        break;
+    case FIT_UNSETTLED: warnings_emit(warnings, "%s had not settled when the budget ran out", name); break;
     case FIT_AT_BOUND: warnings_emit(warnings, "%s stopped at its bound of %g", name, unknown->value); break;
     }
 }

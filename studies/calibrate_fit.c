@@ -6,6 +6,8 @@
  */
 #include "studies/calibrate_fit.h"
 
+#include "base/arith.h"
+
 #include <math.h>
 #include <nlopt.h>
 #include <stdio.h>
@@ -24,6 +26,7 @@
 #define NARROWEST_PROBE 0.03
 #define FIRST_PROBE 0.1
 #define WIDEST_PROBE 1.0
+#define LEAST_CHANGE 1e-5 /* of a residual, that is more than a cycle's rounding */
 
 enum { STEPS_A_ROUND = 8, MISSES_A_ROUND = 3, IDLE_ROUNDS = 2 };
 
@@ -91,21 +94,26 @@ static bool evaluate(Solver *solver, Point *point, Error *error) {
     return true;
 }
 
-/* Takes one unknown's slopes over `step`, and says whether any is not 0. */
-static bool probe(Solver *solver, int i, double step, bool *felt, Error *error) {
+/* Makes the trial point differ from the best in one unknown. False if that stands at its bound. */
+static bool nudge(Solver *solver, int i, double step) {
     const Unknown *unknown = &solver->fit->unknowns[i];
     const double from = solver->best.value[i];
     double to = moved(solver, i, step);
     if (to == from && unknown->whole)
         to = fmin(fmax(from + copysign(1, step), unknown->least), unknown->most);
-    if (to == from)
-        return true;
     memcpy(solver->trial.value, solver->best.value, sizeof solver->best.value);
     solver->trial.value[i] = to;
+    return to != from;
+}
+
+/* Takes one unknown's slopes over `step`, and says whether any is not 0. */
+static bool probe(Solver *solver, int i, double step, bool *felt, Error *error) {
+    if (!nudge(solver, i, step))
+        return true;
     if (!evaluate(solver, &solver->trial, error))
         return false;
     double *slopes = slopes_of(solver, i);
-    const double width = step_to(solver, i, to);
+    const double width = step_to(solver, i, solver->trial.value[i]);
     for (int64_t row = 0; row < solver->fit->residual_count; row++) {
         const double change = solver->trial.residuals[row] - solver->best.residuals[row];
         slopes[row] = isnan(change) ? 0 : change / width;
@@ -131,7 +139,7 @@ static bool take_slopes(Solver *solver, double sign, Error *error) {
         const double width = probe_width(solver, i);
         const double steps[] = {width, -fmax(width, 2 * FIRST_PROBE), WIDEST_PROBE, -WIDEST_PROBE};
         bool felt = false;
-        for (size_t attempt = 0; attempt < sizeof steps / sizeof *steps && !felt; attempt++)
+        for (int attempt = 0; attempt < COUNT_OF(steps) && !felt; attempt++)
             if (!probe(solver, i, sign * steps[attempt], &felt, error))
                 return false;
     }
@@ -256,18 +264,29 @@ static bool take_steps(Solver *solver, Error *error) {
     return true;
 }
 
-/* A step can strand an unknown on a plateau, where no slope leads back. So before the fit ends, each one that
- * is not determined is tried around its start. */
+/* Two evaluations for each unknown are kept back for `find_plateau`. */
+static bool has_budget(const Fit *fit, int evaluations) {
+    return fit->evaluations + evaluations + 2 * fit->unknown_count <= fit->most_evaluations;
+}
+
+/* A step can strand an unknown on a plateau, where no slope leads back, and roughness can hold a weak one in
+ * a dip. So before the fit ends, each one that is not determined is tried around its start and its value. */
 static bool look_around(Solver *solver, Error *error) {
-    static const double offsets[] = {0, -0.3, 0.3, -0.7, 0.7};
+    static const struct {
+        bool from_start;
+        double step;
+    } tries[] = {{true, 0},      {true, -0.3},  {true, 0.3},    {true, -0.7}, {true, 0.7},
+                 {false, -0.12}, {false, 0.12}, {false, -0.04}, {false, 0.04}};
     const Fit *fit = solver->fit;
     for (int i = 0; i < fit->unknown_count; i++) {
-        if (fit->unknowns[i].verdict == FIT_DETERMINED || solver->best.value[i] == solver->start[i])
+        if (fit->unknowns[i].verdict == FIT_DETERMINED ||
+            (fit->unknowns[i].verdict == FIT_NO_EFFECT && solver->best.value[i] == solver->start[i]))
             continue;
-        for (size_t j = 0; j < sizeof offsets / sizeof *offsets && fit->evaluations < fit->most_evaluations;
+        for (int j = 0; j < COUNT_OF(tries) && has_budget(fit, 1) && solver->best.loss > LOSS_NEGLIGIBLE;
              j++) {
-            memcpy(solver->trial.value, solver->best.value, sizeof solver->best.value);
-            solver->trial.value[i] = moved(solver, i, step_to(solver, i, solver->start[i]) + offsets[j]);
+            const double origin = tries[j].from_start ? step_to(solver, i, solver->start[i]) : 0;
+            if (!nudge(solver, i, origin + tries[j].step))
+                continue;
             if (!evaluate(solver, &solver->trial, error))
                 return false;
             keep_if_better(solver);
@@ -281,7 +300,7 @@ static bool take_rounds(Solver *solver, Error *error) {
     Fit *fit = solver->fit;
     int idle_rounds = 0;
     for (int round = 0; !fit->converged; round++) {
-        if (round > 0 && fit->evaluations + fit->unknown_count + STEPS_A_ROUND > fit->most_evaluations)
+        if (round > 0 && !has_budget(fit, fit->unknown_count + STEPS_A_ROUND))
             break;
         const double loss_before = solver->best.loss;
         solver->radius = fmax(solver->radius, FIRST_RADIUS / 2);
@@ -299,6 +318,45 @@ static bool take_rounds(Solver *solver, Error *error) {
     return true;
 }
 
+/* Slopes are taken on one side, and reach further until they find an effect. So a rate that no longer limits
+ * anything has slopes all the same, and only a look at both sides shows that any larger value would do. */
+static bool find_plateau(Solver *solver, int i, Error *error) {
+    const Fit *fit = solver->fit;
+    for (int side = -1; side <= 1 && fit->unknowns[i].verdict == FIT_DETERMINED; side += 2) {
+        if (!nudge(solver, i, side * fit->tolerance))
+            continue;
+        if (!evaluate(solver, &solver->trial, error))
+            return false;
+        bool felt = false;
+        for (int64_t row = 0; row < fit->residual_count; row++)
+            felt |= !isnan(solver->best.residuals[row]) &&
+                    !(fabs(solver->trial.residuals[row] - solver->best.residuals[row]) < LEAST_CHANGE);
+        if (!felt)
+            fit->unknowns[i].verdict = FIT_FLAT;
+    }
+    return true;
+}
+
+/* Adds to the verdict of the slopes what they cannot show. */
+static bool conclude(Solver *solver, int i, Error *error) {
+    Unknown *unknown = &solver->fit->unknowns[i];
+    unknown->value = solver->best.value[i];
+    if (unknown->verdict == FIT_NO_EFFECT && unknown->value != solver->start[i])
+        unknown->verdict = FIT_FLAT;
+    if (unknown->verdict == FIT_DETERMINED &&
+        (unknown->value == unknown->least || unknown->value == unknown->most))
+        unknown->verdict = FIT_AT_BOUND;
+    if (unknown->verdict == FIT_DETERMINED && !solver->fit->converged)
+        unknown->verdict = FIT_UNSETTLED;
+    unknown->uncertainty *= 1 + solver->shift[i] / unknown->value; /* it was of the shifted value */
+    if (unknown->verdict == FIT_DETERMINED && unknown->uncertainty > solver->fit->tolerance)
+        unknown->verdict = FIT_WEAK;
+    const bool looked = find_plateau(solver, i, error);
+    if (unknown->verdict == FIT_FLAT)
+        unknown->uncertainty = INFINITY;
+    return looked;
+}
+
 static double shift_of(const Unknown *unknown) {
     if (unknown->least > 0)
         return 0;
@@ -306,7 +364,7 @@ static double shift_of(const Unknown *unknown) {
     return (above > 0 ? above / 4 : fmin((unknown->most - unknown->least) / 4, 20)) - unknown->least + 1e-12;
 }
 
-bool fit_solve(Fit *fit, Error *error) {
+bool fit_descend(Fit *fit, Error *error) {
     const size_t count = (size_t)fit->residual_count;
     double *memory = calloc(count * ((size_t)fit->unknown_count + 3), sizeof *memory);
     if (!memory)
@@ -321,18 +379,10 @@ bool fit_solve(Fit *fit, Error *error) {
         solver.start[i] = solver.best.value[i] = fit->unknowns[i].value;
         solver.shift[i] = shift_of(&fit->unknowns[i]);
     }
-    fit->evaluations = 0;
     fit->converged = false;
-    const bool solved = evaluate(&solver, &solver.best, error) && take_rounds(&solver, error);
-    for (int i = 0; solved && i < fit->unknown_count; i++) {
-        Unknown *unknown = &fit->unknowns[i];
-        unknown->value = solver.best.value[i];
-        if (unknown->verdict == FIT_NO_EFFECT && unknown->value != solver.start[i])
-            unknown->verdict = FIT_WEAK; /* it has moved onto a plateau */
-        if (unknown->verdict == FIT_DETERMINED &&
-            (unknown->value == unknown->least || unknown->value == unknown->most))
-            unknown->verdict = FIT_AT_BOUND;
-    }
+    bool solved = evaluate(&solver, &solver.best, error) && take_rounds(&solver, error);
+    for (int i = 0; solved && i < fit->unknown_count; i++)
+        solved = conclude(&solver, i, error);
     free(memory);
     return solved;
 }

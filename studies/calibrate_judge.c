@@ -6,8 +6,11 @@
 
 #define LEAST_OWN_SHARE 0.05 /* of an unknown's effect, that no mix of the others reproduces */
 #define SMALL_OWN_SHARE 0.3
-#define LEAST_SCATTER 0.003 /* the simulation's own roughness, which even a perfect fit does not remove */
-#define MOST_STANDARD_ERROR 0.25 /* of the logarithm */
+#define ROUGHNESS 0.003  /* of the simulation itself, in a residual */
+#define LEAST_NOISE 2e-4 /* measurements and fitted values have only so many digits */
+#define LEAST_TOLERANCE 0.02
+#define MOST_TOLERANCE 0.5
+#define TOLERANCE_A_SCATTER 6
 
 typedef double Matrix[FIT_MOST_UNKNOWNS][FIT_MOST_UNKNOWNS];
 
@@ -43,6 +46,17 @@ static double scatter(const double *residuals, int64_t count) {
     return 1.25 * sum / (double)count; /* a normal variable's standard deviation, from its mean size */
 }
 
+/* How long a vector of errors may lie along one unknown's own effect. Scatter averages out over the rows, and
+ * gives two standard deviations. A misfit as small as the simulation's roughness does not: all of it may be
+ * due to that unknown. */
+static double noise_length(const double *residuals, int64_t count) {
+    double squares = 0;
+    for (int64_t row = 0; row < count; row++)
+        squares += isnan(residuals[row]) ? 0 : residuals[row] * residuals[row];
+    const double systematic = fmin(sqrt(squares), ROUGHNESS * sqrt((double)count));
+    return fmax(fmax(2 * scatter(residuals, count), systematic), LEAST_NOISE);
+}
+
 /* The unknown with the largest partial correlation. */
 static int closest(Matrix inverse, int size, int i) {
     int partner = i;
@@ -73,11 +87,14 @@ void fit_judge(Fit *fit, const double *slopes, const double *residuals) {
     }
     invert(cosines, size);
 
-    const double noise = fmax(scatter(residuals, count), LEAST_SCATTER);
+    const double noise = noise_length(residuals, count);
+    fit->scatter = scatter(residuals, count);
+    fit->tolerance = fmin(fmax(TOLERANCE_A_SCATTER * fit->scatter, LEAST_TOLERANCE), MOST_TOLERANCE);
     for (int i = 0; i < size; i++) {
         Unknown *unknown = &fit->unknowns[i];
         const double own_share = 1 / sqrt(cosines[i][i]);
-        const bool loose = noise > MOST_STANDARD_ERROR * norms[i] * own_share;
+        unknown->uncertainty = norms[i] > 0 ? noise / (norms[i] * own_share) : INFINITY;
+        const bool loose = unknown->uncertainty > fit->tolerance;
         unknown->partner = closest(cosines, size, i);
         if (norms[i] == 0)
             unknown->verdict = FIT_NO_EFFECT;

@@ -93,6 +93,33 @@ TEST(planted_values_come_back_on_every_family) {
     }
 }
 
+TEST(of_five_planted_keys_each_comes_back_or_is_flagged) {
+    static const char *const names[] = {"dram.gb_per_s", "l2.gb_per_s", "startup_cycles", "barrier_cycles",
+                                        "workgroup.setup_cycles"};
+    static const double values[] = {500, 1800, 30000, 110, 2000};
+    Text planted = {0}, keys = {0};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        text_printf(&planted, "%s%s=%g", i ? "," : "", names[i], values[i]);
+        text_printf(&keys, "%s%s", i ? "," : "", names[i]);
+    }
+    Bench bench;
+    measure(&bench, "mi100", text_string(&planted), "");
+    fit(&bench, text_string(&keys), 2);
+    int determined = 0;
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        if (bench.calibration.unknowns[i].verdict == FIT_DETERMINED) {
+            assert_within_percent(value_of(&bench.calibration.machine, names[i]), values[i], 2);
+            determined++;
+        } else {
+            assert_contains(text_string(&bench.warnings), names[i]);
+        }
+    }
+    assert_true(determined >= 2);
+    clear(&bench);
+    text_free(&planted);
+    text_free(&keys);
+}
+
 TEST(whole_shapes_are_held_out_and_jobs_do_not_matter) {
     Bench bench;
     measure(&bench, "mi100", "dram.gb_per_s=300,clock_mhz=1250", "");
@@ -151,6 +178,7 @@ TEST(a_file_is_updated_with_its_comments_and_sources) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planted_values_come_back_on_every_family),
+        cmocka_unit_test(of_five_planted_keys_each_comes_back_or_is_flagged),
         cmocka_unit_test(whole_shapes_are_held_out_and_jobs_do_not_matter),
         cmocka_unit_test(idle_keys_bounds_and_bad_rows_are_reported),
         cmocka_unit_test(a_file_is_updated_with_its_comments_and_sources),

@@ -23,6 +23,16 @@ static bool toy_residuals(void *context, const double *values, double *residuals
     return true;
 }
 
+static bool memory_bound_residuals(__attribute__((unused)) void *context, const double *values,
+                                   double *residuals, __attribute__((unused)) Error *error) {
+    double truth[UNKNOWNS];
+    memcpy(truth, planted, sizeof truth);
+    truth[PEAK] = 1000;
+    for (int row = 0; row < ROWS; row++)
+        residuals[row] = log(toy_cycles(values, row) / toy_cycles(truth, row));
+    return true;
+}
+
 static Fit toy_fit(Unknown unknowns[UNKNOWNS]) {
     unknowns[RATE] = (Unknown){90, 0.1, 1e6};
     unknowns[LATENCY] = (Unknown){0, 0, 1e6};
@@ -63,6 +73,18 @@ TEST(unknowns_that_only_add_up_are_confounded) {
     assert_int_equal(unknowns[PEAK].verdict, FIT_DETERMINED);
 }
 
+/* From 41 x 3.3 up, PEAK limits no row. */
+TEST(an_unknown_that_the_data_only_bound_is_not_determined) {
+    Unknown unknowns[UNKNOWNS];
+    Fit fit = toy_fit(unknowns);
+    fit.residuals = memory_bound_residuals;
+    Error error;
+    assert_ok(fit_solve(&fit, &error), error);
+    assert_within_percent(unknowns[RATE].value, planted[RATE], 1);
+    assert_true(unknowns[PEAK].value > 130);
+    assert_int_equal(unknowns[PEAK].verdict, FIT_FLAT);
+}
+
 TEST(bounds_and_the_budget_hold) {
     Unknown unknowns[UNKNOWNS];
     Fit fit = toy_fit(unknowns);
@@ -77,12 +99,14 @@ TEST(bounds_and_the_budget_hold) {
     assert_ok(fit_solve(&fit, &error), error);
     assert_in_range(fit.evaluations, UNKNOWNS, 25);
     assert_false(fit.converged);
+    assert_int_equal(unknowns[RATE].verdict, FIT_UNSETTLED);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planted_values_come_back_despite_outliers),
         cmocka_unit_test(unknowns_that_only_add_up_are_confounded),
+        cmocka_unit_test(an_unknown_that_the_data_only_bound_is_not_determined),
         cmocka_unit_test(bounds_and_the_budget_hold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
