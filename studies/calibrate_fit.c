@@ -343,7 +343,7 @@ static bool conclude(Solver *solver, int i, Error *error) {
     unknown->value = solver->best.value[i];
     if (unknown->verdict == FIT_NO_EFFECT && unknown->value != solver->start[i])
         unknown->verdict = FIT_FLAT;
-    if (unknown->verdict == FIT_DETERMINED &&
+    if ((unknown->verdict == FIT_DETERMINED || unknown->verdict == FIT_WEAK) &&
         (unknown->value == unknown->least || unknown->value == unknown->most))
         unknown->verdict = FIT_AT_BOUND;
     if (unknown->verdict == FIT_DETERMINED && !solver->fit->converged)
