@@ -36,11 +36,13 @@ bool libexec_find(const char *name, char path[LIBEXEC_PATH_BYTES], Error *error)
         return exists_in(chosen, ".", name, path) ||
                error_set(error, ERROR_SYSTEM, "%s is not in %s, which TILESIM_LIBEXEC names", name, chosen);
 
-    /* For code linked into a program, dladdr gives only argv[0], which need not be a path. */
+    /* For code linked into a program, dladdr gives only argv[0], which need not be a path. That is the last
+     * resort, for systems without /proc. */
     Dl_info object;
-    const bool is_library = dladdr(folder, &object) && object.dli_fname && strstr(object.dli_fname, ".so");
-    return (is_library && find_near(object.dli_fname, name, path)) ||
+    const char *holder = dladdr(folder, &object) && object.dli_fname ? object.dli_fname : "";
+    return (strstr(holder, ".so") && find_near(holder, name, path)) ||
            find_near("/proc/self/exe", name, path) ||
+           (strchr(holder, '/') && find_near(holder, name, path)) ||
            error_set(
                error, ERROR_SYSTEM,
                "%s/%s is not installed with this program; set TILESIM_LIBEXEC to the folder that holds it",

@@ -3,10 +3,12 @@
 
 #include "base/arith.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Links are this much faster, so that rounding cannot push a flow that ends on a cycle into the next. */
 #define RATE_MARGIN (1 + 1e-10)
@@ -53,20 +55,36 @@ static void write_platform(const Network *network, int side, FILE *xml) {
     fputs("</zone>\n</platform>\n", xml);
 }
 
-/* SimGrid's C interface reads platforms only from files. This one is in memory, so nothing is left behind. */
-static bool load_platform(const Network *network, int side) {
-    FILE *xml = fdopen(memfd_create("platform.xml", 0), "w");
+static bool load_through(int file, const char *path, const Network *network, int side) {
+    FILE *xml = fdopen(file, "w");
     if (!xml)
         return false;
     write_platform(network, side, xml);
     const bool written = fflush(xml) == 0;
-    if (written) {
-        char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(xml));
+    if (written)
         simgrid_load_platform(path);
-    }
     fclose(xml);
     return written;
+}
+
+/* SimGrid's C interface reads platforms only from files. Linux can name one that is in memory, which needs no
+ * disk and cannot be left behind; elsewhere, or without /proc, a temporary file does. */
+static bool load_platform(const Network *network, int side) {
+    char path[PATH_MAX];
+#ifdef MFD_CLOEXEC
+    const int in_memory = memfd_create("platform.xml", 0);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", in_memory);
+    if (access(path, R_OK) == 0)
+        return load_through(in_memory, path, network, side);
+#endif
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof path, "%s/tilesim-XXXXXX", folder && *folder ? folder : "/tmp");
+    const int on_disk = mkstemp(path);
+    if (on_disk < 0)
+        return false;
+    const bool loaded = load_through(on_disk, path, network, side);
+    unlink(path);
+    return loaded;
 }
 
 bool topology_load(const Network *network, Topology *topology) {
