@@ -4,12 +4,10 @@
 
 #include <stdlib.h>
 
-enum { TUNE_DEFAULT_TOP = 5 };
-
-bool best_result(const Job *job, const Schedule *fixed, int rank, const SimOptions *sim, int jobs,
+bool best_result(const Job *job, const Schedule *fixed, int rank, int top, const SimOptions *sim, int jobs,
                  Result *result, Error *error) {
     const TuneOptions options = {.fixed = *fixed,
-                                 .top = rank > TUNE_DEFAULT_TOP ? rank : 0,
+                                 .top = top,
                                  .jobs = jobs,
                                  .engine = sim->engine,
                                  .exact = sim->exact,

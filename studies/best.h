@@ -4,9 +4,10 @@
 
 #include "models/evaluate.h"
 
-/* The schedule of this rank (1 is the best) among those that keep the keys set in `fixed`. A search that is
- * stopped is ERROR_INTERRUPTED, so that its best so far is never taken for the answer. */
-bool best_result(const Job *job, const Schedule *fixed, int rank, const SimOptions *sim, int jobs,
+/* The schedule of this rank (1 is the best) among those that keep the keys set in `fixed`, in a search for
+ * the `top` best (0 is as usual). A search that is stopped is ERROR_INTERRUPTED, so that its best so far is
+ * never taken for the answer. */
+bool best_result(const Job *job, const Schedule *fixed, int rank, int top, const SimOptions *sim, int jobs,
                  Result *result, Error *error);
 
 #endif

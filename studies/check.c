@@ -108,6 +108,17 @@ static bool read_simulation(const Check *check, int64_t row, SimOptions *sim, Er
     return true;
 }
 
+static int rank_of(const Check *check, int64_t row) {
+    return (int)clamp64(strtol(cell(check, row, "rank"), NULL, 10), 1, TUNE_MOST_TOP);
+}
+
+/* A search for more results prunes less, so it is repeated with the --top that wrote these rows. */
+static int top_of(const Check *check, int64_t row) {
+    while (row + 1 < check->baseline.layer_count && rank_of(check, row + 1) == rank_of(check, row) + 1)
+        row++;
+    return rank_of(check, row) > 1 ? rank_of(check, row) : 0;
+}
+
 static bool simulate(const Rerun *rerun, int64_t row, const Machine *machine, Result *result, Error *error) {
     const Check *check = rerun->check;
     const Job job = {machine, &check->baseline.layers[row].problem};
@@ -117,8 +128,9 @@ static bool simulate(const Rerun *rerun, int64_t row, const Machine *machine, Re
         !schedule_parse(machine->family, cell(check, row, check->options.retune ? "fixed" : "schedule"),
                         &schedule, error))
         return false;
-    const int rank = (int)clamp64(strtol(cell(check, row, "rank"), NULL, 10), 1, TUNE_MOST_TOP);
-    return check->options.retune ? best_result(&job, &schedule, rank, &sim, rerun->jobs_a_row, result, error)
+
+    return check->options.retune ? best_result(&job, &schedule, rank_of(check, row), top_of(check, row), &sim,
+                                               rerun->jobs_a_row, result, error)
                                  : evaluate_schedule(&job, &schedule, &sim, result, error);
 }
 

@@ -217,12 +217,27 @@ static bool read_layer(const Reader *reader, int64_t row, const char *name, Laye
     return problem_finish(problem, fault) || table_locate(reader->table, row, -1, fault);
 }
 
-/* A spreadsheet's sums would otherwise pass for one more, very large, layer. */
+static bool is_sum_or_empty(const Table *table, int64_t row, int column) {
+    double total = 0, value = 0;
+    if (!table_number(table, row, column, &total, NULL))
+        return true;
+    for (int64_t above = 0; above < row; above++)
+        total -= table_number(table, above, column, &value, NULL) ? value : 0;
+    return total == 0;
+}
+
+/* A spreadsheet's sums would otherwise pass for one more, very large, layer. A layer may have such a name
+ * too, so the figures must bear it out; our own results have no such row. */
 static bool ends_in_totals(const Table *table) {
     static const char *const words[] = {"total", "totals", "sum", "grand total", "合计", "总计"};
-    for (int i = 0; i < COUNT_OF(words) && table->row_count > 1; i++)
-        if (strcasecmp(table_cell(table, table->row_count - 1, 0), words[i]) == 0)
-            return true;
+    const int64_t last = table->row_count - 1;
+    if (last < 1 || *table_cell(table, last, table_column(table, "status")) ||
+        *table_cell(table, last, table_column(table, "gemm")) ||
+        *table_cell(table, last, table_column(table, "conv")))
+        return false;
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(table_cell(table, last, 0), words[i]) == 0)
+            return is_sum_or_empty(table, last, find_column(table, "k"));
     return false;
 }
 

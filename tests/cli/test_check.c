@@ -18,6 +18,13 @@ TEST(two_percent_of_bandwidth_is_caught_either_way) {
     shell(0, "tilesim check base.csv --set dram.gb_per_s=49 --tolerance 3");
 }
 
+TEST(a_last_layer_called_sum_is_checked_and_kept) {
+    shell_write("cases.csv", "name,m,n,k\nfirst,64,64,64\nsum,64,64,32\n");
+    shell(0, "tilesim run --machine mi100 --cases cases.csv --format csv > base.csv");
+    assert_contains(shell(0, "tilesim check base.csv --update"), "2 of 2 cases");
+    shell(0, "grep -q ^sum, base.csv");
+}
+
 TEST(junit_lists_every_case) {
     write_baseline();
     const char *xml =
@@ -55,6 +62,9 @@ TEST(retune_searches_again_with_the_same_pins) {
     shell(0, "tilesim tune --machine mi100 --gemm 256x256x256 --fix tile_m=16 --engine native --format csv > "
              "tuned.csv");
     shell(0, "tilesim check tuned.csv --retune --tolerance 0");
+    shell(0,
+          "tilesim tune --machine mi100 --gemm 1000x300x700 --top 8 --engine native --format csv > top.csv");
+    shell(0, "tilesim check top.csv --retune --tolerance 0");
     shell(0, "tilesim run --machine mi100 --gemm 256x256x256 --schedule tile_m=256,tile_n=128 --format csv > "
              "poor.csv");
     assert_contains(shell(1, "tilesim check poor.csv --retune"), "schedule");
@@ -73,6 +83,7 @@ TEST(nothing_passes_by_being_unreadable) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_percent_of_bandwidth_is_caught_either_way),
+        cmocka_unit_test(a_last_layer_called_sum_is_checked_and_kept),
         cmocka_unit_test(junit_lists_every_case),
         cmocka_unit_test(update_changes_results_and_nothing_else),
         cmocka_unit_test(a_sweep_and_a_machine_file_are_baselines_too),
