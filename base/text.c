@@ -95,6 +95,9 @@ static int64_t edit_distance(const char *a, const char *b) {
 }
 
 static const char *nearest_name(const char *name, const char *const *names, int count) {
+    for (int i = 0; i < count && strlen(name) >= 2; i++)
+        if (strncmp(names[i], name, strlen(name)) == 0)
+            return names[i];
     const char *nearest = NULL;
     int64_t least = 2 + (int64_t)strnlen(name, LONGEST_NAME) / 3;
     for (int i = 0; i < count; i++) {
@@ -104,9 +107,6 @@ static const char *nearest_name(const char *name, const char *const *names, int 
             nearest = names[i];
         }
     }
-    for (int i = 0; i < count && !nearest && strlen(name) >= 2; i++)
-        if (strncmp(names[i], name, strlen(name)) == 0)
-            nearest = names[i];
     return nearest;
 }
 

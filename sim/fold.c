@@ -11,10 +11,11 @@
 #include <stdlib.h>
 
 #define PERIOD_TOLERANCE 0.002
+#define OWN_PERIOD_TOLERANCE 0.05
 /* Actors with different periods cannot all skip whole iterations in one span of time. */
 #define ROUNDING_TOLERANCE 0.004
 
-enum { SPANS_TRIED = 12, LEAST_IRREGULAR_WINDOW = 4 };
+enum { SPANS_TRIED = 12, LEAST_IRREGULAR_WINDOW = 8 };
 
 typedef struct {
     int depth;
@@ -42,6 +43,10 @@ static bool is_running(const Actor *actor, const Jump *jump) {
     return actor->windows[jump->depth].running;
 }
 
+static bool ends_site(const Run *run, int actor) {
+    return actor + 1 == run->actor_count || run->actors[actor + 1].site != run->actors[actor].site;
+}
+
 static bool is_near(double a, double b, double tolerance) {
     return fabs(a - b) <= tolerance * a;
 }
@@ -56,7 +61,7 @@ static bool sort_actors(const Run *run, Jump *jump) {
         window->running = window->epoch == run->epochs[jump->depth] && window->closed > 0;
         if (window->running) {
             watched_since = min64(watched_since, window->last_began_at);
-            jump->in_step &= window->repeats && is_near(window->period_cycles, jump->anchor->period_cycles,
+            jump->in_step &= window->repeats && is_near(window->periods[0], jump->anchor->periods[0],
                                                         PERIOD_TOLERANCE / 2);
         } else if (actor->state != ACTOR_FINISHED) {
             parked_until = max64(parked_until, actor->active_at);
@@ -67,24 +72,31 @@ static bool sort_actors(const Run *run, Jump *jump) {
     return parked_until < watched_since;
 }
 
+/* Actors that drift past one another get in each other's way only now and then, so one that waits for copies
+ * must be watched for long enough. An iteration that holds loops is long in itself. */
+static bool is_watched_enough(const Run *run, const Jump *jump, const Window *window) {
+    const bool is_carefree = window->repeats && window->per_iteration[TALLY_STARVED] == 0;
+    return window->closed >= PERIODS_KEPT &&
+           (is_carefree || jump->depth < run->depth || window->last_length >= LEAST_IRREGULAR_WINDOW) &&
+           is_near(window->periods[0], window->periods[1], OWN_PERIOD_TOLERANCE);
+}
+
 /* Actors that share a site trade time among themselves, so it is their joint rate that must have settled. */
 static bool rates_have_settled(const Run *run, const Jump *jump) {
-    double rate = 0;
-    double earlier_rate = 0;
+    double rates[PERIODS_KEPT] = {0};
     for (int i = 0; i < run->actor_count; i++) {
         const Window *window = window_of(run, jump, i);
-        if (window->running) {
-            if (window->closed < 2 || !(window->repeats || window->last_length >= LEAST_IRREGULAR_WINDOW) ||
-                !is_near(window->period_cycles, window->earlier_period_cycles, 25 * PERIOD_TOLERANCE))
-                return false;
-            rate += 1 / window->period_cycles;
-            earlier_rate += 1 / window->earlier_period_cycles;
-        }
-        if (i + 1 < run->actor_count && run->actors[i + 1].site == run->actors[i].site)
-            continue;
-        if (!is_near(rate, earlier_rate, PERIOD_TOLERANCE))
+        if (window->running && !is_watched_enough(run, jump, window))
             return false;
-        rate = earlier_rate = 0;
+        for (int age = 0; window->running && age < PERIODS_KEPT; age++)
+            rates[age] += 1 / window->periods[age];
+        if (!ends_site(run, i))
+            continue;
+        for (int age = PERIODS_KEPT - 1; age >= 0; age--) {
+            if (!is_near(rates[0], rates[age], PERIOD_TOLERANCE))
+                return false;
+            rates[age] = 0;
+        }
     }
     return true;
 }
@@ -120,7 +132,7 @@ static double longest_span(const Run *run, const Jump *jump) {
         const Actor *actor = &run->actors[i];
         if (is_running(actor, jump))
             span = fmin(span, ((double)skippable(actor, jump->depth) + 0.4) *
-                                  (jump->in_step ? jump->anchor : window_of(run, jump, i))->period_cycles);
+                                  (jump->in_step ? jump->anchor : window_of(run, jump, i))->periods[0]);
         for (int s = 0; !is_running(actor, jump) && actor->pending > 0 && s < 2 * run->trace->buffer_count;
              s++)
             if (actor->streams[s].moving_legs && actor->streams[s].head->statement->depth >= jump->depth)
@@ -136,11 +148,11 @@ static int64_t iterations_in(const Actor *actor, const Jump *jump, double span) 
         const Team *team = actor->team;
         for (int i = 0; i < team->size; i++)
             if (!is_running(&team->actors[i], jump) ||
-                !is_near(team->actors[i].windows[jump->depth].period_cycles, window->period_cycles, 0.1))
+                !is_near(team->actors[i].windows[jump->depth].periods[0], window->periods[0], 0.1))
                 return -1;
         window = jump->in_step ? window : &team->actors[team->size - 1].windows[jump->depth];
     }
-    const int64_t count = llround(span / window->period_cycles);
+    const int64_t count = llround(span / window->periods[0]);
     return count <= skippable(actor, jump->depth) ? count : -1;
 }
 
@@ -155,9 +167,9 @@ static bool plan_skips(const Run *run, const Jump *jump, double span) {
             if (window->skip < 0)
                 return false;
             skipped += (double)window->skip;
-            due += span / window->period_cycles;
+            due += span / window->periods[0];
         }
-        if (i + 1 < run->actor_count && run->actors[i + 1].site == run->actors[i].site)
+        if (!ends_site(run, i))
             continue;
         if (!jump->in_step && !is_near(due, skipped, ROUNDING_TOLERANCE))
             return false;
@@ -173,8 +185,8 @@ static double leading_period(const Run *run, const Jump *jump) {
     for (int i = 0; i < run->actor_count; i++) {
         const Window *window = window_of(run, jump, i);
         const Level *level = &run->actors[i].cursor.levels[jump->depth];
-        if (window->running && (double)(level->trips - level->index) * window->period_cycles > longest) {
-            longest = (double)(level->trips - level->index) * window->period_cycles;
+        if (window->running && (double)(level->trips - level->index) * window->periods[0] > longest) {
+            longest = (double)(level->trips - level->index) * window->periods[0];
             site = run->actors[i].site;
         }
     }
@@ -182,7 +194,7 @@ static double leading_period(const Run *run, const Jump *jump) {
     int count = 0;
     for (int i = 0; i < run->actor_count; i++) {
         if (run->actors[i].site == site && window_of(run, jump, i)->running) {
-            rate += 1 / window_of(run, jump, i)->period_cycles;
+            rate += 1 / window_of(run, jump, i)->periods[0];
             count++;
         }
     }
@@ -191,7 +203,7 @@ static double leading_period(const Run *run, const Jump *jump) {
 
 /* The cycles to jump, or 0. */
 static int64_t plan_jump(const Run *run, const Jump *jump) {
-    const double step = jump->in_step ? jump->anchor->period_cycles * (double)jump->anchor->last_length
+    const double step = jump->in_step ? jump->anchor->periods[0] * (double)jump->anchor->last_length
                                       : leading_period(run, jump);
     const int64_t most = (int64_t)(fmax(longest_span(run, jump), 0) / step);
     for (int64_t steps = most; steps > 0 && steps > most - SPANS_TRIED; steps--)
@@ -207,7 +219,7 @@ static void move_actor(Actor *actor, int depth, int64_t span) {
     actor->active_at += span;
     for (int i = 0; i < TALLY_COUNT; i++)
         actor->tally[i] += window->per_iteration[i] *
-                           (i < TALLY_LOADS ? (double)span / window->period_cycles : (double)window->skip);
+                           (i < TALLY_LOADS ? (double)span / window->periods[0] : (double)window->skip);
 }
 
 static void move_stream(Stream *stream, const Actor *owner, const Jump *jump, int64_t span) {
@@ -251,7 +263,7 @@ void fold_iteration(Run *run, Actor *actor, int depth) {
     if (!window_observe(run, actor, depth))
         return;
     Jump jump = {.depth = depth, .anchor = &actor->windows[depth]};
-    if (jump.anchor->probe_count < 0 || jump.anchor->period_cycles <= 0 || !sort_actors(run, &jump) ||
+    if (jump.anchor->probe_count < 0 || jump.anchor->periods[0] <= 0 || !sort_actors(run, &jump) ||
         !(jump.in_step || rates_have_settled(run, &jump)))
         return;
     const int64_t span = plan_jump(run, &jump);

@@ -69,6 +69,8 @@ static bool proceed_or_block(const Run *run, Actor *actor) {
 void actor_wake(Run *run, Actor *actor, int cause) {
     if (actor->state != ACTOR_BLOCKED || !may_proceed(run, actor))
         return;
+    if (cause != CAUSE_SYNCHRONISATION)
+        actor->tally[TALLY_STARVED] += (double)max64(run->now - actor->clock, 0);
     actor_spend(run, actor, SPAN_STALL, cause, run->now - actor->clock);
     actor_make_ready(run, actor);
 }

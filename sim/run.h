@@ -34,6 +34,7 @@ enum {
     TALLY_LOADS = PLATFORM_MOST_CAUSES,                      /* a unit's cycles, a link's weighted bytes */
     TALLY_DRAM_READ = TALLY_LOADS + PLATFORM_MOST_RESOURCES, /* weighted bytes */
     TALLY_DRAM_WRITE,
+    TALLY_STARVED, /* cycles spent waiting for copies */
     TALLY_COUNT
 };
 

@@ -78,8 +78,8 @@ static void close_window(const Run *run, const Actor *actor, Window *window, uin
     window->last_length = window->length;
     window->last_began_at = window->began_at;
     window->repeats = shape == window->shape && fabs(phase - window->phase) <= PHASE_TOLERANCE * elapsed;
-    window->earlier_period_cycles = window->period_cycles;
-    window->period_cycles = elapsed * share;
+    memmove(window->periods + 1, window->periods, sizeof window->periods - sizeof *window->periods);
+    window->periods[0] = elapsed * share;
     for (int i = 0; i < TALLY_COUNT; i++)
         window->per_iteration[i] = (actor->tally[i] - window->tally[i]) * share;
 }

@@ -7,7 +7,7 @@
 
 #include "sim/run.h"
 
-enum { MOST_PROBES = 24 };
+enum { MOST_PROBES = 24, PERIODS_KEPT = 3 };
 
 /* A flow that was started outside the loop, and so does not repeat with it. */
 typedef struct {
@@ -27,7 +27,7 @@ struct Window {
     int closed;
     int64_t last_length, last_began_at;
     bool repeats; /* it ended as it began */
-    double period_cycles, earlier_period_cycles;
+    double periods[PERIODS_KEPT]; /* cycles an iteration, in it and in those before it */
     double per_iteration[TALLY_COUNT];
     /* While a jump is planned: */
     bool running;

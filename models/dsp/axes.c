@@ -87,7 +87,7 @@ static int orders(const Job *job, const Schedule *schedule, int key, int64_t *va
         return 1;
     const int64_t resident = schedule->value[DSP_KEY_RESIDENT];
     const bool is_staged =
-        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+        dsp_is_staged_along(schedule, DIM_K);
     int count = 0;
     for (int64_t order = 0; order < ORDER_COUNT; order++)
         if (resident == RESIDENT_NONE ||
@@ -102,7 +102,7 @@ static int buffers(const Job *job, const Schedule *schedule, int key, int64_t *v
     if (is_settled(schedule, key, values))
         return 1;
     if (key == DSP_KEY_GSM_BUFFERS)
-        return from_to(1, value[DSP_KEY_A_PATH] == PATH_GSM || value[DSP_KEY_B_PATH] == PATH_GSM ? 2 : 1,
+        return from_to(1, dsp_is_staged_along(schedule, DIM_K) ? 2 : 1,
                        values);
     if (key == DSP_KEY_C_BUFFERS)
         return from_to(value[DSP_KEY_VECTOR] == VECTOR_M ? 3 : 1,
@@ -170,18 +170,16 @@ static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64
     const int64_t tile = schedule->value[dsp_core_tile_key(dim)];
     const int64_t round = tile * dsp_core_ways(schedule, dim);
     const int64_t extent = max64(dsp_cluster_extent(job, schedule, dim), tile);
-    const bool is_staged = (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) ||
-                           (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
-    const bool has_gsm =
-        schedule->value[DSP_KEY_A_PATH] == PATH_GSM || schedule->value[DSP_KEY_B_PATH] == PATH_GSM;
+    const int64_t whole = dsp_is_staged_along(schedule, dim) ? extent : 0;
+    const bool has_gsm = dsp_is_staged_along(schedule, DIM_K);
     /* Under a resident C, GSM is filled anew for each round, and so should hold no more than one. */
     if (has_gsm && dim != DIM_K && schedule->value[DSP_KEY_RESIDENT] == RESIDENT_C)
         return only(min64(round, extent), values);
     List list = {values, 0};
-    const int64_t most_rounds = is_staged ? MOST_ROUNDS : has_gsm;
+    const int64_t most_rounds = whole > 0 ? MOST_ROUNDS : has_gsm;
     for (int64_t rounds = 1; rounds <= most_rounds && rounds * round < extent; rounds = next_rung(rounds, 4))
         add(&list, rounds * round);
-    add(&list, extent);
+    add(&list, whole);
     return list.count;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #define BIT(name) KEY_BIT(DSP_KEY_##name)
+#define CLUSTER_SPLIT (BIT(CLUSTERS) | BIT(CLUSTERS_N) | BIT(CLUSTERS_BATCH))
 #define CORE_SPLIT (BIT(CORES) | BIT(CORES_M) | BIT(CORES_K))
 #define BUFFERS (BIT(A_BUFFERS) | BIT(B_BUFFERS) | BIT(C_BUFFERS))
 #define CORE_TILES (BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(KA) | BIT(MS))
@@ -95,8 +96,10 @@ static bool slice_nests(const Job *job, const Schedule *schedule, Error *why) {
 
 static bool tiles_nest(const Job *job, const Schedule *schedule, Error *why) {
     (void)job;
-    return nests(schedule, DSP_KEY_MA, DSP_KEY_MG, why) && nests(schedule, DSP_KEY_NA, DSP_KEY_NG, why) &&
-           nests(schedule, DSP_KEY_KA, DSP_KEY_KG, why);
+    for (Dim dim = DIM_M; dim < DIM_COUNT; dim++)
+        if (schedule->value[dsp_shared_tile_key(dim)] != 0 && !nests(schedule, dsp_core_tile_key(dim), dsp_shared_tile_key(dim), why))
+            return false;
+    return true;
 }
 
 static bool edges_nest(const Job *job, const Schedule *schedule, Error *why) {
@@ -128,7 +131,7 @@ static bool gsm_holds(const Job *job, const Schedule *schedule, Error *why) {
 
 const Constraint dsp_constraints[DSP_CONSTRAINT_COUNT] = {
     {"cores and clusters", BIT(CLUSTERS) | BIT(CORES), machine_has_them},
-    {"split over clusters", BIT(CLUSTERS) | BIT(CLUSTERS_N) | BIT(CLUSTERS_BATCH), clusters_split},
+    {"split over clusters", CLUSTER_SPLIT, clusters_split},
     {"split over cores", CORE_SPLIT, cores_split},
     {"split of K", BIT(CORES_K) | BIT(RESIDENT) | BIT(VECTOR), sums_can_meet},
     {"DMA mode of A", CORE_SPLIT | BIT(VECTOR) | BIT(A_DMA), a_mode_suits},
@@ -141,7 +144,7 @@ const Constraint dsp_constraints[DSP_CONSTRAINT_COUNT] = {
     {"SM for C", BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(C_BUFFERS), sm_holds_c},
     {"AM", CORE_TILES | BUFFERS | BIT(CORES_K), am_holds},
     {"GSM",
-     CORE_SPLIT | BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(MG) | BIT(NG) | BIT(KG) | BIT(A_PATH) | BIT(B_PATH) |
+     CLUSTER_SPLIT | CORE_SPLIT | BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(MG) | BIT(NG) | BIT(KG) | BIT(A_PATH) | BIT(B_PATH) |
          BIT(GSM_BUFFERS),
      gsm_holds},
 };

@@ -5,6 +5,7 @@
 #include "models/dsp/dsp.h"
 #include "models/dsp/edges.h"
 #include "models/dsp/footprint.h"
+#include "models/dsp/nest.h"
 
 /* The published kernels: six rows hide the FMA's latency, and 4 KiB of K hide the call. */
 enum { USUAL_MR = 6, USUAL_DOT_NR = 8, USUAL_DEPTH_BYTES = 4096 };
@@ -108,7 +109,8 @@ static void complete_structure(const Job *job, Schedule *schedule) {
     fill(schedule, DSP_KEY_GSM_BUFFERS, 2);
     fill(schedule, DSP_KEY_EDGES, EDGES_SPLIT);
     for (int key = 0; key < DSP_KEY_COUNT; key++)
-        fill(schedule, key, dsp_scheme_value(SCHEME_REGULAR, key));
+        if (key != DSP_KEY_LOCKSTEP)
+            fill(schedule, key, dsp_scheme_value(SCHEME_REGULAR, key));
 }
 
 static bool is_open(const Draft *draft, int key) {
@@ -126,9 +128,11 @@ static int outer_key(const Schedule *schedule, int key) {
 static bool try_size(const Draft *draft, Schedule *schedule, int key, int64_t size) {
     schedule->value[key] = size;
     for (int outer = outer_key(schedule, key); outer >= 0; outer = outer_key(schedule, outer)) {
-        if (schedule->value[outer] < size && !is_open(draft, outer))
+        if (schedule->value[outer] == 0 || schedule->value[outer] >= size)
+            continue;
+        if (!is_open(draft, outer))
             return false;
-        schedule->value[outer] = max64(schedule->value[outer], size);
+        schedule->value[outer] = size;
     }
     for (Memory memory = MEMORY_AM; memory < MEMORY_COUNT; memory++)
         if (!dsp_memory_holds(draft->job->machine, memory, dsp_needed_bytes(draft->job, schedule, memory), "",
@@ -180,7 +184,7 @@ static void grow_core_tiles(const Draft *draft) {
     grow(draft, DSP_KEY_MS, min64((is_dot ? 2 : factor) * value[DSP_KEY_MR], share(draft, rows)),
          value[DSP_KEY_MR]);
     const bool is_short = value[DSP_KEY_SCHEME] == SCHEME_SHORT_A;
-    grow(draft, row_key, is_short && !is_open(draft, DSP_KEY_MG) ? value[DSP_KEY_MG] : share(draft, rows),
+    grow(draft, row_key, is_short && !is_open(draft, DSP_KEY_MG) ? dsp_shared_tile(draft->job, draft->schedule, DIM_M) : share(draft, rows),
          value[DSP_KEY_MS]);
 }
 
@@ -188,7 +192,12 @@ static void grow_shared_tile(const Draft *draft, Dim dim, bool is_one_round) {
     const int64_t round =
         draft->schedule->value[dsp_core_tile_key(dim)] * dsp_core_ways(draft->schedule, dim);
     const int64_t extent = dsp_cluster_extent(draft->job, draft->schedule, dim);
-    grow(draft, dsp_shared_tile_key(dim), is_one_round ? min64(round, extent) : extent, round);
+    const int key = dsp_shared_tile_key(dim);
+    const bool is_free = !dsp_is_staged_along(draft->schedule, is_one_round ? DIM_K : dim);
+    if (is_free && is_open(draft, key))
+        draft->schedule->value[key] = 0;
+    else
+        grow(draft, key, is_one_round ? min64(round, extent) : extent, round);
 }
 
 /* Where C stays put through the loop over ka, a deep kg spares its trips to DDR. Elsewhere it is the rows. */
@@ -223,6 +232,7 @@ static void complete_sizes(const Job *job, Schedule *schedule) {
 void dsp_complete(const Job *job, Schedule *schedule) {
     complete_structure(job, schedule);
     complete_sizes(job, schedule);
+    fill(schedule, DSP_KEY_LOCKSTEP, dsp_passes_are_long(job, schedule));
     const MicroKernel kernel = dsp_microkernel(job, schedule);
     const bool splits =
         schedule->value[DSP_KEY_EDGES] == EDGES_SPLIT && microkernel_fits(job->machine, &kernel, NULL);

@@ -83,7 +83,7 @@ static void describe_kernels(const Job *job, const Schedule *schedule, Dim dim, 
 
 static bool describe_dim(const Job *job, const Schedule *schedule, Dim dim, Text *text) {
     const int64_t extent = dsp_cluster_extent(job, schedule, dim);
-    const int64_t shared = min64(schedule->value[dsp_shared_tile_key(dim)], extent);
+    const int64_t shared = min64(dsp_shared_tile(job, schedule, dim), extent);
     const int64_t usual = schedule->value[dsp_core_tile_key(dim)];
     const int64_t ways = dsp_core_ways(schedule, dim);
     const int64_t span = shared % (usual * ways) > 0 || extent % shared == 0 ? shared : extent % shared;

@@ -40,8 +40,8 @@ int64_t dsp_slot_bytes(const Job *job, const Schedule *schedule, Operand operand
 }
 
 int64_t dsp_stage_bytes(const Job *job, const Schedule *schedule, Operand operand) {
-    return tile_bytes(job, schedule->value[dsp_shared_tile_key(operand_row_dim(operand))],
-                      schedule->value[dsp_shared_tile_key(operand_column_dim(operand))]);
+    return tile_bytes(job, dsp_shared_tile(job, schedule, operand_row_dim(operand)),
+                      dsp_shared_tile(job, schedule, operand_column_dim(operand)));
 }
 
 int64_t dsp_sum_rows(const Schedule *schedule) {

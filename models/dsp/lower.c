@@ -241,8 +241,10 @@ static void append_nest(Lowering *lowering) {
             is_storing = store_c(lowering);
         if (depth == nest->pass_depth && is_storing)
             trace_append(lowering->trace, OP_DRAIN, lowering->leaving, TRACE_MEMORY);
-        if (depth > 0)
-            trace_end_loop(lowering->trace);
+        if (depth == 0)
+            break;
+        trace_end_loop(lowering->trace);
+        append_barrier(lowering->trace, nest->loops[depth - 1].ends_with_barrier);
     }
 }
 

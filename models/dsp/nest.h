@@ -14,6 +14,7 @@ typedef struct {
     Dim dim;
     Tier tier;
     int64_t size, edge, ways;
+    bool ends_with_barrier;
 } NestLoop;
 
 /* Depths count the loops around a statement. */
@@ -28,6 +29,9 @@ typedef struct {
 
 /* Edge keys may be unset; they then share a last round evenly. */
 void dsp_nest(const Job *job, const Schedule *schedule, Nest *nest);
+
+/* Whether a barrier after each pass of the cores over their tiles would cost next to nothing. */
+bool dsp_passes_are_long(const Job *job, const Schedule *schedule);
 
 /* What is left for the last round of the cores in a dimension, in the first cluster. */
 int64_t dsp_last_round_length(const Job *job, const Schedule *schedule, Dim dim);

@@ -13,7 +13,7 @@
     { name, "", 1, most, KEY_WHOLE, help }
 #define TILE(name, help)                                                                                     \
     { name, "elements", 1, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
-#define EDGE(name, help)                                                                                     \
+#define TILE_OR_0(name, help)                                                                                     \
     { name, "elements", 0, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
 
 const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
@@ -37,9 +37,9 @@ const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
                "none", "a", "b", "c"),
     [DSP_KEY_OUTER_ORDER] = ORDER("outer_order", "the loops over mg, ng and kg, from the outside in"),
     [DSP_KEY_INNER_ORDER] = ORDER("inner_order", "the loops over ma, na and ka, from the outside in"),
-    [DSP_KEY_MG] = TILE("mg", "a cluster's tile along M"),
-    [DSP_KEY_NG] = TILE("ng", "a cluster's tile along N"),
-    [DSP_KEY_KG] = TILE("kg", "a cluster's tile along K"),
+    [DSP_KEY_MG] = TILE_OR_0("mg", "a cluster's tile along M; 0 is all of it"),
+    [DSP_KEY_NG] = TILE_OR_0("ng", "a cluster's tile along N; 0 is all of it"),
+    [DSP_KEY_KG] = TILE_OR_0("kg", "a cluster's tile along K; 0 is all of it"),
     [DSP_KEY_MA] = TILE("ma", "a core's tile along M"),
     [DSP_KEY_NA] = TILE("na", "a core's tile along N"),
     [DSP_KEY_KA] = TILE("ka", "a core's tile along K"),
@@ -49,10 +49,11 @@ const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
     [DSP_KEY_EDGES] =
         CHOICE("edges", 2, "ragged tiles get a mix of smaller micro-kernels, or are padded to mr x nr",
                "split", "pad"),
-    [DSP_KEY_EDGE_M] = EDGE("edge_m", "in place of ma in a last, short round of the cores; 0 keeps ma"),
-    [DSP_KEY_EDGE_N] = EDGE("edge_n", "likewise for na"),
-    [DSP_KEY_EDGE_K] = EDGE("edge_k", "likewise for ka"),
-    [DSP_KEY_A_PATH] =
+    [DSP_KEY_EDGE_M] = TILE_OR_0("edge_m", "in place of ma in a last, short round of the cores; 0 keeps ma"),
+    [DSP_KEY_EDGE_N] = TILE_OR_0("edge_n", "likewise for na"),
+    [DSP_KEY_EDGE_K] = TILE_OR_0("edge_k", "likewise for ka"),
+    [DSP_KEY_LOCKSTEP] = {"lockstep", "", 0, 1, KEY_WHOLE, "1: cores with less to do wait after each pass of tiles, and so do not drift ahead"},
+[DSP_KEY_A_PATH] =
         CHOICE("a_path", 2, "A goes from DDR straight to the cores, or by way of GSM", "direct", "gsm"),
     [DSP_KEY_B_PATH] = CHOICE("b_path", 2, "likewise for B", "direct", "gsm"),
     [DSP_KEY_A_DMA] = CHOICE("a_dma", 3, "each core fetches its A, or one core broadcasts or scatters it",
@@ -71,6 +72,7 @@ int64_t dsp_scheme_value(int64_t scheme, int key) {
     } settings[] = {
         {DSP_KEY_CORES_M, {1, 1, 1}},
         {DSP_KEY_CORES_K, {1, 1, 1}},
+{DSP_KEY_LOCKSTEP, {0, 0, 0}},
         {DSP_KEY_VECTOR, {VECTOR_N, VECTOR_N, VECTOR_K}},
         {DSP_KEY_RESIDENT, {RESIDENT_NONE, RESIDENT_NONE, RESIDENT_NONE}},
         {DSP_KEY_OUTER_ORDER, {ORDER_KMN, ORDER_MKN, ORDER_KMN}},
@@ -127,6 +129,15 @@ int64_t dsp_cluster_extent(const Job *job, const Schedule *schedule, Dim dim) {
             max64(1, value[DSP_KEY_CLUSTERS] / (value[DSP_KEY_CLUSTERS_N] * value[DSP_KEY_CLUSTERS_BATCH]));
     return ways == 1 ? extent
                      : min64(extent, round_up(ceil_div(extent, ways), dsp_granule(job, schedule, dim)));
+}
+
+int64_t dsp_shared_tile(const Job *job, const Schedule *schedule, Dim dim) {
+    const int64_t size = schedule->value[dsp_shared_tile_key(dim)];
+    return size > 0 ? size : dsp_cluster_extent(job, schedule, dim);
+}
+
+bool dsp_is_staged_along(const Schedule *schedule, Dim dim) {
+    return (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) || (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
 }
 
 MicroKernel dsp_microkernel(const Job *job, const Schedule *schedule) {

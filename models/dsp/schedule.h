@@ -35,6 +35,7 @@ enum {
     DSP_KEY_EDGE_M,
     DSP_KEY_EDGE_N,
     DSP_KEY_EDGE_K,
+    DSP_KEY_LOCKSTEP,
     /* Movement */
     DSP_KEY_A_PATH,
     DSP_KEY_B_PATH,
@@ -101,6 +102,9 @@ int64_t dsp_core_ways(const Schedule *schedule, Dim dim);
 int64_t dsp_problem_extent(const Problem *problem, Dim dim);
 /* The length of the first cluster's part of a dimension. No other's is longer. */
 int64_t dsp_cluster_extent(const Job *job, const Schedule *schedule, Dim dim);
+int64_t dsp_shared_tile(const Job *job, const Schedule *schedule, Dim dim);
+/* Whether the cluster's tile along the dimension takes room in GSM. */
+bool dsp_is_staged_along(const Schedule *schedule, Dim dim);
 MicroKernel dsp_microkernel(const Job *job, const Schedule *schedule);
 
 #endif
