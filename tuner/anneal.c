@@ -25,7 +25,7 @@ enum {
 static const struct {
     int walkers, steps;
     double temperature; /* at the start of the heat, as a share of the estimate */
-} heats[] = {{WALKERS, 450, 0.1}, {48, 1100, 0.08}, {16, 2200, 0.03}};
+} heats[] = {{WALKERS, 600, 0.1}, {64, 1400, 0.08}, {24, 3000, 0.03}};
 
 typedef struct {
     Candidate best;
@@ -134,7 +134,7 @@ static void rank_walkers(const Annealing *annealing) {
 
 static void place_walkers(const Search *search, const Candidates *seeds, Walker *walkers) {
     for (int i = 0; i < WALKERS; i++) {
-        walkers[i].random = hash_mix(0, (uint64_t)i);
+        walkers[i].random = hash_mix(getenv("SEED")?atoi(getenv("SEED")):0, (uint64_t)i*7919);
         if (i / WALKERS_A_SEED >= seeds->count)
             continue;
         Schedule start = seeds->items[i / WALKERS_A_SEED].schedule;

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 6 };
+enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 12, ALIKE_KEYS = 5 };
+
+#define PARENT_RATIO 1.15
+#define SAME_ESTIMATE_PENALTY 0.01
 
 /* A schedule that cannot be better than the threshold by this share is not worth a run. */
 #define WORTHWHILE_GAIN 0.002
@@ -150,47 +153,70 @@ static bool run_batch(Search *search, const Candidates *ranked, int64_t *next) {
 
 typedef struct {
     const Search *search;
-    Candidate children[PARENTS][CHILDREN];
-    int counts[PARENTS];
+    const Candidate *parents[PARENTS];
+    Candidates children[PARENTS];
+    atomic_bool is_out_of_memory;
 } Brood;
 
-/* What the estimate missed in a schedule, it is taken to miss in its neighbours too. */
+static int differences(const Schedule *a, const Schedule *b) {
+    int count = 0;
+    for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
+        count += a->value[key] != b->value[key];
+    return count;
+}
+
+/* The best schedules that are unlike each other. As the budget runs out, the very best get more of the turns. */
+static void choose_parents(const Search *search, Brood *brood) {
+    const Candidates *simulated = &search->simulated;
+    const double used = budget_used(search);
+    const int wanted = used < 0.5 ? PARENTS : used < 0.75 ? PARENTS / 2 : PARENTS / 4;
+    int count = 1;
+    brood->parents[0] = &simulated->items[0];
+    for (int64_t i = 1; i < simulated->count && count < wanted; i++) {
+        bool is_fit = simulated->items[i].time_us <= simulated->items[0].time_us * PARENT_RATIO;
+        for (int j = 0; is_fit && j < count; j++)
+            is_fit = differences(&simulated->items[i].schedule, &brood->parents[j]->schedule) > ALIKE_KEYS;
+        if (is_fit)
+            brood->parents[count++] = &simulated->items[i];
+    }
+    for (int i = count; i < PARENTS; i++)
+        brood->parents[i] = brood->parents[i - count];
+}
+
 static void breed(void *context, int64_t index) {
     Brood *brood = context;
     const Search *search = brood->search;
-    const Candidate *parent = &search->simulated.items[index / 2 * (index / 2) % search->simulated.count];
+    const Candidate *parent = brood->parents[index];
     uint64_t random = hash_mix((uint64_t)search->simulated.count, (uint64_t)index);
     Schedule start = parent->schedule;
     const bool is_in_space = isfinite(parent->time_us) && chain_snap(&search->chain, &start);
-    brood->counts[index] = 0;
     for (int i = 0; is_in_space && i < CHILDREN; i++) {
         Schedule schedule = start;
         if (!chain_mutate(&search->chain, ~(KeySet)0, &random, &schedule))
             continue;
-        Candidate *child = &brood->children[index][brood->counts[index]++];
-        *child = candidate_make(search->job, &schedule);
-        child->rank_us = child->estimate_us * parent->time_us / parent->estimate_us;
-        if (child->estimate_us == parent->estimate_us)
-            child->rank_us *= 1.01;
+        Candidate child = candidate_make(search->job, &schedule);
+        child.rank_us = child.estimate_us * (child.estimate_us == parent->estimate_us ? 1 + SAME_ESTIMATE_PENALTY : 1);
+        if (is_new(search->simulated.items, search->simulated.count, &child) && !candidates_add(&brood->children[index], &child))
+            brood->is_out_of_memory = true;
     }
+    candidates_rank(&brood->children[index], CHILDREN);
 }
 
+/* Each parent's most promising children, in turn. */
 static bool try_neighbours(Search *search) {
-    Brood *brood = malloc(sizeof *brood);
+    Brood brood = {.search = search};
+    choose_parents(search, &brood);
+    parallel_for(search->options->jobs, PARENTS, breed, &brood);
     Candidates children = {0};
-    bool ok = brood != NULL;
-    if (ok) {
-        brood->search = search;
-        parallel_for(search->options->jobs, PARENTS, breed, brood);
-    }
-    for (int parent = 0; parent < PARENTS; parent++)
-        for (int i = 0; ok && i < brood->counts[parent]; i++)
-            ok = candidates_add(&children, &brood->children[parent][i]);
-    candidates_rank(&children, children.count);
+    bool ok = !brood.is_out_of_memory;
+    for (int i = 0; ok && i < PARENTS * BATCH; i++)
+        if (i / PARENTS < brood.children[i % PARENTS].count)
+            ok = candidates_add(&children, &brood.children[i % PARENTS].items[i / PARENTS]);
     int64_t next = 0;
     ok = ok && run_batch(search, &children, &next);
     candidates_free(&children);
-    free(brood);
+    for (int i = 0; i < PARENTS; i++)
+        candidates_free(&brood.children[i]);
     return ok;
 }
 

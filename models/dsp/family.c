@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 
+enum { BROADCASTING_SEEDS = 5 };
+
 static bool accepts(const Job *job, Error *error) {
     const Problem *problem = job->problem;
     if (problem->dtype != DTYPE_FP64 && problem->dtype != DTYPE_FP32 && problem->dtype != DTYPE_FP16)
@@ -55,29 +57,37 @@ static int published_seeds(const Job *job, Schedule *schedules) {
 }
 
 /* Broadcasting out of GSM pays only when several keys are right together, which a walk seldom hits upon. */
-static Schedule broadcasting_seed(bool splits_m, bool keeps_c, int64_t clusters_n) {
+static Schedule broadcasting_seed(const Job *job, int variant, int64_t clusters_n) {
+    static const struct {
+        int64_t vector, shared, resident, c_buffers, na_vectors, ka;
+    } variants[BROADCASTING_SEEDS] = {
+        {VECTOR_N, OPERAND_A, RESIDENT_B, 3, 0, 0},    {VECTOR_N, OPERAND_A, RESIDENT_C, 1, 0, 0},
+        {VECTOR_M, OPERAND_B, RESIDENT_A, 3, 0, 0},    {VECTOR_N, OPERAND_B, RESIDENT_C, 1, 48, 32},
+        {VECTOR_N, OPERAND_B, RESIDENT_C, 3, 18, 96},
+    };
     Schedule schedule = schedule_empty();
     int64_t *value = schedule.value;
     value[DSP_KEY_CLUSTERS_N] = clusters_n;
-    value[splits_m ? DSP_KEY_B_PATH : DSP_KEY_A_PATH] = PATH_GSM;
-    value[splits_m ? DSP_KEY_A_PATH : DSP_KEY_B_PATH] = PATH_DIRECT;
-    value[splits_m ? DSP_KEY_B_DMA : DSP_KEY_A_DMA] = DMA_BROADCAST;
-    value[DSP_KEY_RESIDENT] = keeps_c ? RESIDENT_C : splits_m ? RESIDENT_A : RESIDENT_B;
-    value[DSP_KEY_C_BUFFERS] = keeps_c ? 1 : 3;
-    if (splits_m && keeps_c)
-        value[DSP_KEY_KA] = 64;
-    else if (splits_m)
-        value[DSP_KEY_VECTOR] = VECTOR_M;
+    value[DSP_KEY_VECTOR] = variants[variant].vector;
+    value[DSP_KEY_RESIDENT] = variants[variant].resident;
+    value[DSP_KEY_A_PATH] = value[DSP_KEY_B_PATH] = PATH_DIRECT;
+    value[DSP_KEY_A_PATH + variants[variant].shared] = PATH_GSM;
+    value[DSP_KEY_A_DMA + variants[variant].shared] = DMA_BROADCAST;
+    value[DSP_KEY_C_BUFFERS] = variants[variant].c_buffers;
+    if (variants[variant].ka > 0) {
+        const int64_t vectors = ceil_div(job->problem->n, clusters_n * dsp_lanes(job));
+        value[DSP_KEY_NA] = min64(variants[variant].na_vectors, vectors) * dsp_lanes(job);
+        value[DSP_KEY_KA] = min64(variants[variant].ka, job->problem->k);
+    }
     return schedule;
 }
 
 static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
     int count = published_seeds(job, schedules);
     schedules[count++] = schedule_empty();
-    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS));
-         clusters_n *= 2)
-        for (int variant = 0; variant < 4; variant++)
-            schedules[count++] = broadcasting_seed(variant & 1, variant & 2, clusters_n);
+    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS)); clusters_n *= 2)
+        for (int variant = 0; variant < BROADCASTING_SEEDS; variant++)
+            schedules[count++] = broadcasting_seed(job, variant, clusters_n);
     return count;
 }
 
