@@ -145,3 +145,11 @@ char *text_trim(char *text) {
     text[length] = '\0';
     return text;
 }
+
+int text_find_name(const char *what, const char *name, const char *const *names, int count, Error *error) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return i;
+    text_unknown_name(error, what, name, names, count);
+    return -1;
+}

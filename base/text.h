@@ -31,5 +31,7 @@ char *text_trim(char *text);
 
 /* Fails with "unknown WHAT 'NAME'", the nearest of `names` if one is close, and the list if it is short. */
 bool text_unknown_name(Error *error, const char *what, const char *name, const char *const *names, int count);
+/* The index of `name` in `names`, or -1 with that message. */
+int text_find_name(const char *what, const char *name, const char *const *names, int count, Error *error);
 
 #endif

@@ -80,14 +80,10 @@ void trace_end_loop(Trace *trace) {
     trace->open_loop = loop->start;
 }
 
-static bool is_queue(const Trace *trace, int buffer) {
-    return buffer != TRACE_MEMORY && trace->buffers[buffer].sharing == SHARING_QUEUE;
-}
-
 void trace_finish(Trace *trace) {
     for (int i = 0; i < trace->statement_count; i++) {
         const Statement *inner = &trace->statements[i];
-        const bool synchronises = inner->op == OP_BARRIER || is_queue(trace, inner->to);
+        const bool synchronises = inner->op == OP_BARRIER || trace_is_queue(trace, inner->to);
         for (int at = inner->start; at >= 0; at = trace->statements[at].start) {
             Statement *outer = &trace->statements[at];
             outer->loop.synchronises |= synchronises;

@@ -173,6 +173,10 @@ void trace_finish(Trace *trace);
 
 /* ---- Reading ---- */
 
+static inline bool trace_is_queue(const Trace *trace, int buffer) {
+    return buffer != TRACE_MEMORY && trace->buffers[buffer].sharing == SHARING_QUEUE;
+}
+
 int64_t kernel_setting(const Kernel *kernel, const char *name, int64_t otherwise);
 /* The dimensions of an operand's rows and columns: A[m,k], B[k,n], C[m,n]. */
 Dim operand_row_dim(Operand operand);

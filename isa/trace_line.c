@@ -114,11 +114,7 @@ int line_choose(const Line *line, const char *what, const char *word, const char
         error_set(line->error, ERROR_INPUT, "the %s is missing", what);
         return -1;
     }
-    for (int i = 0; i < count; i++)
-        if (strcmp(word, choices[i]) == 0)
-            return i;
-    text_unknown_name(line->error, what, word, choices, count);
-    return -1;
+    return text_find_name(what, word, choices, count, line->error);
 }
 
 bool line_finish(const Line *line) {

@@ -61,8 +61,8 @@ static bool sort_actors(const Run *run, Jump *jump) {
         window->running = window->epoch == run->epochs[jump->depth] && window->closed > 0;
         if (window->running) {
             watched_since = min64(watched_since, window->last_began_at);
-            jump->in_step &= window->repeats && is_near(window->periods[0], jump->anchor->periods[0],
-                                                        PERIOD_TOLERANCE / 2);
+            jump->in_step &= window->repeats &&
+                             is_near(window->periods[0], jump->anchor->periods[0], PERIOD_TOLERANCE / 2);
         } else if (actor->state != ACTOR_FINISHED) {
             parked_until = max64(parked_until, actor->active_at);
             if (parked_until >= jump->anchor->last_began_at || actor->state == ACTOR_READY)

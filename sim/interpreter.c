@@ -27,10 +27,6 @@ static bool catch_up(Run *run, Actor *actor) {
     return false;
 }
 
-static bool is_queue(const Run *run, int buffer) {
-    return buffer != TRACE_MEMORY && run->trace->buffers[buffer].sharing == SHARING_QUEUE;
-}
-
 static bool has_free_slot(const Run *run, const Actor *actor, int queue) {
     int64_t released = run->releasers[queue] ? INT64_MAX : 0;
     for (int role = 0; role < actor->team->size; role++)
@@ -49,7 +45,8 @@ static bool may_proceed(const Run *run, const Actor *actor) {
     case OP_WAIT: {
         const Stream *loads = run_loads(run, actor, statement->to);
         const int64_t waited = actor->waited[statement->to];
-        return loads->completed > waited || (loads->issued == waited && !is_queue(run, statement->to));
+        return loads->completed > waited ||
+               (loads->issued == waited && !trace_is_queue(run->trace, statement->to));
     }
     case OP_DRAIN: {
         const Stream *stores = run_stores(actor, statement->from);
@@ -137,7 +134,7 @@ static bool step_work(Run *run, Actor *actor, const Statement *statement) {
     cursor_tile(&actor->cursor, statement, 0, &tile);
     const Price *price = run_price(run, statement, &tile);
     const bool fills_queue =
-        (statement->op == OP_MOVE || statement->op == OP_CLEAR) && is_queue(run, statement->to);
+        (statement->op == OP_MOVE || statement->op == OP_CLEAR) && trace_is_queue(run->trace, statement->to);
     if (!pay(run, actor, price))
         return false;
     if (fills_queue)

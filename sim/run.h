@@ -142,7 +142,7 @@ static inline void run_disturb(Run *run, int depth) {
 }
 
 static inline Stream *run_loads(const Run *run, const Actor *actor, int buffer) {
-    const Actor *owner = run->trace->buffers[buffer].sharing == SHARING_QUEUE ? actor->team->actors : actor;
+    const Actor *owner = trace_is_queue(run->trace, buffer) ? actor->team->actors : actor;
     return &owner->streams[2 * (ptrdiff_t)buffer];
 }
 

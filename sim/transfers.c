@@ -38,10 +38,6 @@ void transfers_free(Run *run) {
     }
 }
 
-static bool fills_queue(const Run *run, const Statement *copy) {
-    return copy->to != TRACE_MEMORY && run->trace->buffers[copy->to].sharing == SHARING_QUEUE;
-}
-
 static void note_progress(Run *run, Stream *stream) {
     stream->last = stream->head->statement;
     stream->last_at = run->now;
@@ -57,7 +53,7 @@ static void complete_head(Run *run, Stream *stream) {
     actor->pending--;
     if (run->timeline && transfer->leg_count > 0)
         run_record_transfer(run, transfer);
-    if (fills_queue(run, transfer->statement))
+    if (trace_is_queue(run->trace, transfer->statement->to))
         for (int i = 0; i < actor->team->size; i++)
             actor_wake(run, &actor->team->actors[i], transfer->wait_cause);
     else
@@ -122,7 +118,8 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Price *
     const int weight = statement_is_collective(run->trace, copy) ? 1 : actor->site->weight;
     tally_traffic(run, actor, price, weight);
     stream->issued++;
-    if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock && !fills_queue(run, copy)) {
+    if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock &&
+        !trace_is_queue(run->trace, copy->to)) {
         stream->completed++;
         return;
     }

@@ -9,7 +9,7 @@
 #define PHASE_TOLERANCE 0.001
 
 static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
-    if (statement->to != TRACE_MEMORY && run->trace->buffers[statement->to].sharing == SHARING_QUEUE)
+    if (trace_is_queue(run->trace, statement->to))
         return statement->depth > loop->depth; /* another role's */
     return statement > loop && statement < &run->trace->statements[loop->loop.end];
 }

@@ -26,7 +26,7 @@ struct Window {
     /* The last window that closed, if `closed` is not 0: */
     int closed;
     int64_t last_length, last_began_at;
-    bool repeats; /* it ended as it began */
+    bool repeats;                 /* it ended as it began */
     double periods[PERIODS_KEPT]; /* cycles an iteration, in it and in those before it */
     double per_iteration[TALLY_COUNT];
     /* While a jump is planned: */

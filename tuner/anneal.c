@@ -134,7 +134,7 @@ static void rank_walkers(const Annealing *annealing) {
 
 static void place_walkers(const Search *search, const Candidates *seeds, Walker *walkers) {
     for (int i = 0; i < WALKERS; i++) {
-        walkers[i].random = hash_mix(getenv("SEED")?atoi(getenv("SEED")):0, (uint64_t)i*7919);
+        walkers[i].random = hash_mix(0, (uint64_t)i);
         if (i / WALKERS_A_SEED >= seeds->count)
             continue;
         Schedule start = seeds->items[i / WALKERS_A_SEED].schedule;

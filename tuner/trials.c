@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 12, ALIKE_KEYS = 5 };
+enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 30, ALIKE_KEYS = 5 };
 
 #define PARENT_RATIO 1.15
 #define SAME_ESTIMATE_PENALTY 0.01
@@ -53,9 +53,12 @@ static void simulate(void *context, int64_t index) {
                           &batch->errors[index]);
 }
 
+/* Schedules that differ only in keys that do not matter are one result. */
 static bool is_listed(const Tuning *tuning, const Result *result) {
     for (int i = 0; i < tuning->top_count; i++)
-        if (memcmp(&tuning->top[i].schedule, &result->schedule, sizeof result->schedule) == 0)
+        if (tuning->top[i].time_us == result->time_us &&
+            memcmp(tuning->top[i].sim.breakdown_cycles, result->sim.breakdown_cycles,
+                   sizeof result->sim.breakdown_cycles) == 0)
             return true;
     return false;
 }
@@ -165,7 +168,8 @@ static int differences(const Schedule *a, const Schedule *b) {
     return count;
 }
 
-/* The best schedules that are unlike each other. As the budget runs out, the very best get more of the turns. */
+/* The best schedules that are unlike each other. As the budget runs out, the very best get more of the turns.
+ */
 static void choose_parents(const Search *search, Brood *brood) {
     const Candidates *simulated = &search->simulated;
     const double used = budget_used(search);
@@ -195,8 +199,10 @@ static void breed(void *context, int64_t index) {
         if (!chain_mutate(&search->chain, ~(KeySet)0, &random, &schedule))
             continue;
         Candidate child = candidate_make(search->job, &schedule);
-        child.rank_us = child.estimate_us * (child.estimate_us == parent->estimate_us ? 1 + SAME_ESTIMATE_PENALTY : 1);
-        if (is_new(search->simulated.items, search->simulated.count, &child) && !candidates_add(&brood->children[index], &child))
+        child.rank_us =
+            child.estimate_us * (child.estimate_us == parent->estimate_us ? 1 + SAME_ESTIMATE_PENALTY : 1);
+        if (is_new(search->simulated.items, search->simulated.count, &child) &&
+            !candidates_add(&brood->children[index], &child))
             brood->is_out_of_memory = true;
     }
     candidates_rank(&brood->children[index], CHILDREN);

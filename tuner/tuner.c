@@ -9,12 +9,12 @@
 #include <string.h>
 
 enum {
-    USUAL_TOP = 5,
+
     SAMPLES = 512,
     MOST_LISTED = 60000,
     MOST_LISTING_STEPS = 40 * MOST_LISTED,
     MOST_RANKED = 2048,
-    MOST_SIMULATIONS = 640,
+    MOST_SIMULATIONS = 1600,
     MOST_EVENTS = 2000000,
     LEAST_SIMULATIONS = 8,
     LISTING_BATCH = 1024,
@@ -149,6 +149,9 @@ static void close_funnel(const Tuner *tuner) {
     funnel->legal += unseen;
     funnel->raw += unseen;
     const double left = funnel->legal - (double)funnel->simulated;
+    /* No sample can show that the bound rules out everything. */
+    if (funnel->estimated)
+        all += all / (double)max64(tuner->witness_count, 1);
     const double by_bound = all > 0 ? fmax(0, fmin(left, round(ruled_out / all * funnel->legal))) : 0;
     add_stage(funnel, "bound", by_bound);
     add_stage(funnel, "estimate", left - by_bound);
@@ -279,7 +282,7 @@ bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *err
     Tuner tuner = {.search = {.job = job,
                               .options = options,
                               .tuning = tuning,
-                              .top = options->top > 0 ? (int)min64(options->top, TUNE_MOST_TOP) : USUAL_TOP,
+                              .top = (int)clamp64(options->top, TUNE_USUAL_TOP, TUNE_MOST_TOP),
                               .deadline_s = start_s + options->time_limit_s},
                    .cutoff_us = INFINITY,
                    .witnesses = malloc(2 * (size_t)MOST_LISTED * sizeof(Witness))};
@@ -290,6 +293,8 @@ bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *err
     free(tuner.witnesses);
     if (!ok)
         return false;
+    if (options->top > 0) /* asking for fewer must not change the search */
+        tuning->top_count = (int)min64(tuning->top_count, options->top);
     describe_winner(job, tuning);
     tuning->search_seconds = monotonic_seconds() - start_s;
     confirm(job, options, tuning);

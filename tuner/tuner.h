@@ -4,12 +4,12 @@
 
 #include "models/evaluate.h"
 
-enum { TUNE_MOST_TOP = 100, TUNE_MOST_STAGES = 40, TUNE_MOST_STEPS = 64 };
+enum { TUNE_USUAL_TOP = 5, TUNE_MOST_TOP = 100, TUNE_MOST_STAGES = 40, TUNE_MOST_STEPS = 64 };
 
 typedef struct {
     Schedule fixed;          /* keys that are set stay as they are; start from schedule_empty() */
     const Constraint *extra; /* one more constraint, or NULL */
-    int top;                 /* results wanted; 0 is 5 */
+    int top;                 /* results wanted; 0 is TUNE_USUAL_TOP */
     int jobs;                /* 0 is one a processor; the answer does not depend on it */
     bool exhaustive;         /* simulate every legal schedule */
     double time_limit_s;     /* 0 is none */

@@ -10,21 +10,17 @@
 
 enum { MOST_VECTORS = 8, MOST_DOT_COLUMNS = 16, MOST_MR = 24, LEAST_DEPTH = 8, MOST_ROUNDS = 4096 };
 
-/* A sorted list without repeats. */
-typedef struct {
-    int64_t *values;
-    int count;
-} List;
-
-static void add(List *list, int64_t value) {
-    int at = list->count;
-    while (at > 0 && list->values[at - 1] > value)
+/* Keeps the list sorted and without repeats, and returns its new length. */
+static int insert(int64_t *values, int count, int64_t value) {
+    int at = count;
+    while (at > 0 && values[at - 1] > value)
         at--;
-    if (list->count == AXIS_MOST_CHOICES || (at > 0 && list->values[at - 1] == value))
-        return;
-    for (int i = list->count++; i > at; i--)
-        list->values[i] = list->values[i - 1];
-    list->values[at] = value;
+    if (count == AXIS_MOST_CHOICES || (at > 0 && values[at - 1] == value))
+        return count;
+    for (int i = count; i > at; i--)
+        values[i] = values[i - 1];
+    values[at] = value;
+    return count + 1;
 }
 
 /* Rungs of a ladder on which each is about 1/`fineness` above the last. */
@@ -63,11 +59,11 @@ static int ways(const Job *job, const Schedule *schedule, int key, int64_t *valu
     const int64_t most = key == DSP_KEY_CLUSTERS_BATCH ? problem->batch
                          : key == DSP_KEY_CORES_K      ? problem->k / LEAST_DEPTH
                                                        : total;
-    List list = {values, 0};
+    int count = 0;
     for (int64_t divisor = 1; divisor <= total; divisor++)
         if (total % divisor == 0 && (divisor == 1 || divisor <= most))
-            add(&list, divisor);
-    return list.count;
+            count = insert(values, count, divisor);
+    return count;
 }
 
 static int any_word(const Job *job, const Schedule *schedule, int key, int64_t *values) {
@@ -86,8 +82,7 @@ static int orders(const Job *job, const Schedule *schedule, int key, int64_t *va
     if (is_settled(schedule, key, values))
         return 1;
     const int64_t resident = schedule->value[DSP_KEY_RESIDENT];
-    const bool is_staged =
-        dsp_is_staged_along(schedule, DIM_K);
+    const bool is_staged = dsp_is_staged_along(schedule, DIM_K);
     int count = 0;
     for (int64_t order = 0; order < ORDER_COUNT; order++)
         if (resident == RESIDENT_NONE ||
@@ -102,8 +97,7 @@ static int buffers(const Job *job, const Schedule *schedule, int key, int64_t *v
     if (is_settled(schedule, key, values))
         return 1;
     if (key == DSP_KEY_GSM_BUFFERS)
-        return from_to(1, dsp_is_staged_along(schedule, DIM_K) ? 2 : 1,
-                       values);
+        return from_to(1, dsp_is_staged_along(schedule, DIM_K) ? 2 : 1, values);
     if (key == DSP_KEY_C_BUFFERS)
         return from_to(value[DSP_KEY_VECTOR] == VECTOR_M ? 3 : 1,
                        value[DSP_KEY_CORES_K] > 1 && value[DSP_KEY_VECTOR] != VECTOR_M ? 1 : 3, values);
@@ -133,11 +127,11 @@ static int slices(const Job *job, const Schedule *schedule, int key, int64_t *va
     (void)key;
     const int64_t rows = share(job, schedule, dsp_row_dim(schedule), 1);
     const int64_t mr = schedule->value[DSP_KEY_MR];
-    List list = {values, 0};
+    int count = 0;
     for (int64_t kernels = 1; kernels * mr < rows && kernels <= 256; kernels = next_rung(kernels, 4))
-        add(&list, kernels * mr);
-    add(&list, rows);
-    return list.count;
+        count = insert(values, count, kernels * mr);
+    count = insert(values, count, rows);
+    return count;
 }
 
 /* Whole numbers of steps, and the sizes that share the dimension evenly over a few rounds. */
@@ -153,15 +147,15 @@ static int core_tiles(const Job *job, const Schedule *schedule, int key, int64_t
         machine_whole(job->machine, DSP_AM_BYTES) / machine_whole(job->machine, DSP_VECTOR_BYTES);
     const int64_t most = min64(whole, max64(room * (dim == DIM_K ? 2 : 1), step));
     const int64_t fineness = most / step > 128 ? 5 : 10;
-    List list = {values, 0};
+    int count = 0;
     for (int64_t steps = 1; steps * step < most; steps = next_rung(steps, fineness))
-        add(&list, steps * step);
-    add(&list, is_rows ? max64(most, step) : most);
+        count = insert(values, count, steps * step);
+    count = insert(values, count, is_rows ? max64(most, step) : most);
     const int64_t unit = is_rows ? schedule->value[DSP_KEY_MR] : granule;
     for (int64_t rounds = 2; rounds <= 40 && whole / rounds >= step; rounds = next_rung(rounds, 12))
         if (whole / rounds < most)
-            add(&list, round_up(ceil_div(whole, rounds), unit));
-    return list.count;
+            count = insert(values, count, round_up(ceil_div(whole, rounds), unit));
+    return count;
 }
 
 /* Only what goes through GSM gains from being cut twice. */
@@ -175,12 +169,12 @@ static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64
     /* Under a resident C, GSM is filled anew for each round, and so should hold no more than one. */
     if (has_gsm && dim != DIM_K && schedule->value[DSP_KEY_RESIDENT] == RESIDENT_C)
         return only(min64(round, extent), values);
-    List list = {values, 0};
+    int count = 0;
     const int64_t most_rounds = whole > 0 ? MOST_ROUNDS : has_gsm;
     for (int64_t rounds = 1; rounds <= most_rounds && rounds * round < extent; rounds = next_rung(rounds, 4))
-        add(&list, rounds * round);
-    add(&list, whole);
-    return list.count;
+        count = insert(values, count, rounds * round);
+    count = insert(values, count, whole);
+    return count;
 }
 
 const Axis dsp_axes[DSP_AXIS_COUNT] = {

@@ -97,7 +97,8 @@ static bool slice_nests(const Job *job, const Schedule *schedule, Error *why) {
 static bool tiles_nest(const Job *job, const Schedule *schedule, Error *why) {
     (void)job;
     for (Dim dim = DIM_M; dim < DIM_COUNT; dim++)
-        if (schedule->value[dsp_shared_tile_key(dim)] != 0 && !nests(schedule, dsp_core_tile_key(dim), dsp_shared_tile_key(dim), why))
+        if (schedule->value[dsp_shared_tile_key(dim)] != 0 &&
+            !nests(schedule, dsp_core_tile_key(dim), dsp_shared_tile_key(dim), why))
             return false;
     return true;
 }
@@ -144,7 +145,7 @@ const Constraint dsp_constraints[DSP_CONSTRAINT_COUNT] = {
     {"SM for C", BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(C_BUFFERS), sm_holds_c},
     {"AM", CORE_TILES | BUFFERS | BIT(CORES_K), am_holds},
     {"GSM",
-     CLUSTER_SPLIT | CORE_SPLIT | BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(MG) | BIT(NG) | BIT(KG) | BIT(A_PATH) | BIT(B_PATH) |
-         BIT(GSM_BUFFERS),
+     CLUSTER_SPLIT | CORE_SPLIT | BIT(VECTOR) | BIT(MA) | BIT(NA) | BIT(MG) | BIT(NG) | BIT(KG) |
+         BIT(A_PATH) | BIT(B_PATH) | BIT(GSM_BUFFERS),
      gsm_holds},
 };

@@ -38,7 +38,7 @@ double cover_line(int64_t length, int largest, const double *costs, int64_t *cou
     return (double)known * costs[thriftiest] + least[rest];
 }
 
-static double call_cycles(const Machine *machine, const MicroKernel *kernel, int64_t depth) {
+double cover_call_cycles(const Machine *machine, const MicroKernel *kernel, int64_t depth) {
     return (double)microkernel_cycles(machine, kernel, depth) + machine->value[DSP_CALL_CYCLES];
 }
 
@@ -47,7 +47,7 @@ static double cover_strip(const Machine *machine, MicroKernel kernel, int64_t ro
     const int tallest = (int)min64(min64(kernel.mr, rows), COVER_MOST_SIZE);
     double costs[COVER_MOST_SIZE + 1] = {0};
     for (kernel.mr = 1; kernel.mr <= tallest; kernel.mr++)
-        costs[kernel.mr] = call_cycles(machine, &kernel, depth);
+        costs[kernel.mr] = cover_call_cycles(machine, &kernel, depth);
     return cover_line(rows, tallest, costs, counts);
 }
 
@@ -78,5 +78,5 @@ double cover_tile(const Machine *machine, const MicroKernel *largest, int64_t ro
 double cover_tile_padded(const Machine *machine, const MicroKernel *kernel, int64_t rows, int64_t columns,
                          int64_t depth) {
     return (double)ceil_div(rows, kernel->mr) * (double)ceil_div(columns, kernel->nr) *
-           call_cycles(machine, kernel, depth);
+           cover_call_cycles(machine, kernel, depth);
 }

@@ -12,6 +12,9 @@ enum { COVER_MOST_SIZE = 64 };
  * the length. */
 double cover_line(int64_t length, int largest, const double *costs, int64_t *counts);
 
+/* One kernel, with the loops around it. */
+double cover_call_cycles(const Machine *machine, const MicroKernel *kernel, int64_t depth);
+
 /* Widths are in vectors for an outer product, and in columns for a dot product. */
 typedef struct {
     int64_t width_unit;                   /* columns in a unit of width */

@@ -184,7 +184,9 @@ static void grow_core_tiles(const Draft *draft) {
     grow(draft, DSP_KEY_MS, min64((is_dot ? 2 : factor) * value[DSP_KEY_MR], share(draft, rows)),
          value[DSP_KEY_MR]);
     const bool is_short = value[DSP_KEY_SCHEME] == SCHEME_SHORT_A;
-    grow(draft, row_key, is_short && !is_open(draft, DSP_KEY_MG) ? dsp_shared_tile(draft->job, draft->schedule, DIM_M) : share(draft, rows),
+    grow(draft, row_key,
+         is_short && !is_open(draft, DSP_KEY_MG) ? dsp_shared_tile(draft->job, draft->schedule, DIM_M)
+                                                 : share(draft, rows),
          value[DSP_KEY_MS]);
 }
 

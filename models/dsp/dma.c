@@ -18,7 +18,8 @@ static DmaShape window_shape(const Problem *problem, DmaHop hop, int64_t rows, i
     int64_t run = min64(depth, is_dense ? channels * convolution->s : channels);
     if (is_dense && takes_pixels && convolution->stride_w <= convolution->s)
         run = channels * convolution->w;
-    return (DmaShape){elements * dtype_bytes(problem->dtype), ceil(elements / (double)run)};
+    const double runs = ceil(elements / (double)run);
+    return (DmaShape){elements * dtype_bytes(problem->dtype), runs};
 }
 
 DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t rows, int64_t columns) {

@@ -74,7 +74,8 @@ static void describe_kernels(const Job *job, const Schedule *schedule, Dim dim, 
     const int64_t columns = is_rows ? usual_length(job, schedule, dsp_column_dim(schedule)) : length;
     Cover cover;
     cover_tile(job->machine, &kernel, rows, columns, usual_length(job, schedule, DIM_K), &cover);
-    text_printf(text, "; micro-kernels cover %" PRId64 " as ", is_rows ? rows : columns);
+    text_printf(text, "; micro-kernels cover the last %s, %" PRId64 ", as ", is_rows ? "slice" : "tile",
+                is_rows ? rows : columns);
     bool is_first = true;
     for (int size = COVER_MOST_SIZE; size > 0; size--)
         append_term(text, &is_first, is_rows ? cover.kernels[size] : cover.strips[size],

@@ -166,11 +166,12 @@ static double rough_tile_cycles(const Machine *machine, const MicroKernel *large
     const int64_t down[] = {rows / largest->mr, heights[1] > 0};
     const int64_t across[] = {columns / largest->nr, widths[1] > 0};
     double cycles = 0;
-    for (int i = 0; i < 4; i++) {
-        const MicroKernel kernel = {largest->kind, largest->dtype, heights[i / 2], widths[i % 2]};
-        if (down[i / 2] > 0 && across[i % 2] > 0)
-            cycles += (double)down[i / 2] * (double)across[i % 2] *
-                      ((double)microkernel_cycles(machine, &kernel, depth) + machine->value[DSP_CALL_CYCLES]);
+    for (int r = 0; r < 2; r++) {
+        for (int c = 0; c < 2; c++) {
+            const MicroKernel kernel = {largest->kind, largest->dtype, heights[r], widths[c]};
+            if (down[r] > 0 && across[c] > 0)
+                cycles += (double)down[r] * (double)across[c] * cover_call_cycles(machine, &kernel, depth);
+        }
     }
     return cycles;
 }
@@ -205,6 +206,7 @@ static double compute_cycles(const Census *census, bool is_exact) {
 typedef struct {
     double core, ddr, gsm, port;
     double exposed;
+    double ddr_idle;       /* latencies in which nothing else is on its way */
     double slowest_stream; /* a stream's transfers follow one another, latency and all */
 } Demand;
 
@@ -215,6 +217,7 @@ static void add_stream(const Census *census, Traffic traffic, int64_t ahead, dou
     const double latency = traffic.count * traffic.latency_cycles;
     *(traffic.is_ddr ? &demand->ddr : &demand->gsm) += traffic.link_cycles;
     demand->port += traffic.port_cycles;
+    demand->ddr_idle += traffic.is_ddr ? unhidden * latency : 0;
     demand->core += traffic.count * census->job->machine->value[DSP_DMA_ISSUE_CYCLES];
     demand->exposed += unhidden * (latency + moving);
     demand->slowest_stream =
@@ -321,16 +324,18 @@ double dsp_estimate_us(const Job *job, const Schedule *schedule) {
     take_census(job, schedule, &census);
     Demand demand = {.core = compute_cycles(&census, false)};
     add_copies(&census, &demand);
-    const double busy[] = {demand.core + on_chip_cycles(&census) + demand.exposed, demand.ddr, demand.gsm,
-                           demand.port};
-    double longest = demand.slowest_stream + demand.exposed;
-    for (int i = 0; i < COUNT_OF(busy); i++)
-        longest = fmax(longest, busy[i]);
-    /* Overlap is never perfect when two things are nearly as slow. */
-    double rivalry = 0;
+    const double core = demand.core + on_chip_cycles(&census);
+    /* DDR rests while the cores finish a part of their last tile. */
+    const double ddr_idle = demand.ddr_idle + 0.1 * core / visits(&census, census.nest.depth[OPERAND_C]);
+    const double busy[] = {core + 0.9 * demand.exposed, demand.ddr + ddr_idle, demand.port + ddr_idle,
+                           demand.gsm, demand.slowest_stream};
+    /* A soft maximum, since overlap is never perfect when two things are nearly as slow. */
+    double sum = 0;
     for (int i = 0; i < COUNT_OF(busy); i++) {
-        const double share = busy[i] * busy[i] / (longest * longest);
-        rivalry += share * share * share * share;
+        double power = busy[i];
+        for (int squaring = 0; squaring < 3; squaring++)
+            power *= power;
+        sum += power;
     }
-    return to_us(job, longest * (1 + 0.04 * fmax(rivalry - 1, 0)) + 0.1 * demand.exposed);
+    return to_us(job, sqrt(sqrt(sqrt(sum))));
 }

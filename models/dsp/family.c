@@ -61,8 +61,8 @@ static Schedule broadcasting_seed(const Job *job, int variant, int64_t clusters_
     static const struct {
         int64_t vector, shared, resident, c_buffers, na_vectors, ka;
     } variants[BROADCASTING_SEEDS] = {
-        {VECTOR_N, OPERAND_A, RESIDENT_B, 3, 0, 0},    {VECTOR_N, OPERAND_A, RESIDENT_C, 1, 0, 0},
-        {VECTOR_M, OPERAND_B, RESIDENT_A, 3, 0, 0},    {VECTOR_N, OPERAND_B, RESIDENT_C, 1, 48, 32},
+        {VECTOR_N, OPERAND_A, RESIDENT_B, 3, 0, 0},   {VECTOR_N, OPERAND_A, RESIDENT_C, 1, 0, 0},
+        {VECTOR_M, OPERAND_B, RESIDENT_A, 3, 0, 0},   {VECTOR_N, OPERAND_B, RESIDENT_C, 1, 48, 32},
         {VECTOR_N, OPERAND_B, RESIDENT_C, 3, 18, 96},
     };
     Schedule schedule = schedule_empty();
@@ -85,7 +85,8 @@ static Schedule broadcasting_seed(const Job *job, int variant, int64_t clusters_
 static int seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]) {
     int count = published_seeds(job, schedules);
     schedules[count++] = schedule_empty();
-    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS)); clusters_n *= 2)
+    for (int64_t clusters_n = 1; clusters_n <= min64(4, machine_whole(job->machine, DSP_CLUSTERS));
+         clusters_n *= 2)
         for (int variant = 0; variant < BROADCASTING_SEEDS; variant++)
             schedules[count++] = broadcasting_seed(job, variant, clusters_n);
     return count;

@@ -248,12 +248,11 @@ static void append_nest(Lowering *lowering) {
     }
 }
 
-/* Clusters that would get nothing are left out. */
 static void split_over_clusters(Lowering *lowering) {
     Trace *trace = lowering->trace;
     for (Dim dim = DIM_BATCH; dim < DIM_K; dim++) {
         const int64_t part = lowering->nest.extent[dim];
-        const int ways = (int)ceil_div(dsp_problem_extent(lowering->job->problem, dim), part);
+        const int ways = (int)dsp_cluster_ways(lowering->schedule, dim);
         const char name[] = {dim_names[dim][0], 'c', '\0'};
         if (ways > 1)
             trace_begin_loop(trace, name, dim, part)->deal = (Deal){ways, trace->members * trace->teams};
@@ -265,12 +264,11 @@ static void split_over_clusters(Lowering *lowering) {
 }
 
 void dsp_lower(const Job *job, const Schedule *schedule, Trace *trace) {
-    static const char *const kinds[] = {[VECTOR_N] = "outer", [VECTOR_M] = "outer_m", [VECTOR_K] = "dot"};
     Lowering lowering = {.job = job, .schedule = schedule, .trace = trace};
     dsp_nest(job, schedule, &lowering.nest);
     trace_init(trace, job->machine->family->name);
     trace->members = (int)schedule->value[DSP_KEY_CORES];
-    lowering.kernel = trace_add_kernel(trace, "main", kinds[schedule->value[DSP_KEY_VECTOR]]);
+    lowering.kernel = trace_add_kernel(trace, "main", dsp_kernel_kinds[schedule->value[DSP_KEY_VECTOR]]);
     trace_kernel_set(trace, lowering.kernel, "mr", schedule->value[DSP_KEY_MR]);
     trace_kernel_set(trace, lowering.kernel, "nr", schedule->value[DSP_KEY_NR]);
     if (schedule->value[DSP_KEY_EDGES] == EDGES_PAD)

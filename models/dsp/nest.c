@@ -30,21 +30,27 @@ bool dsp_passes_are_long(const Job *job, const Schedule *schedule) {
 static int64_t edge_size(const Job *job, const Schedule *schedule, const NestLoop *loop, int64_t first) {
     int64_t edge = schedule->value[dsp_edge_key(loop->dim)];
     if (edge == SCHEDULE_UNSET)
-        edge = round_up(ceil_div(dsp_last_round_length(job, schedule, loop->dim), loop->ways), dsp_granule(job, schedule, loop->dim));
+        edge = round_up(ceil_div(dsp_last_round_length(job, schedule, loop->dim), loop->ways),
+                        dsp_granule(job, schedule, loop->dim));
     /* Prefetching starts in the first round, so a core that has no tile there must never get one. */
     const bool starts_with_all = first >= loop->size * loop->ways || edge * loop->ways >= first;
     return starts_with_all && edge < loop->size ? edge : 0;
 }
 
-static void add_loop(const Job *job, const Schedule *schedule, Dim dim, Tier tier, int64_t *lengths, Nest *nest) {
-    const int key = tier == TIER_SHARED ? dsp_shared_tile_key(dim) : tier == TIER_CORE ? dsp_core_tile_key(dim) : DSP_KEY_MS;
-    NestLoop loop = {dim, tier, dim == DIM_BATCH ? 1 : schedule->value[key], 0, tier == TIER_CORE ? dsp_core_ways(schedule, dim) : 1};
+static void add_loop(const Job *job, const Schedule *schedule, Dim dim, Tier tier, int64_t *lengths,
+                     Nest *nest) {
+    const int key = tier == TIER_SHARED ? dsp_shared_tile_key(dim)
+                    : tier == TIER_CORE ? dsp_core_tile_key(dim)
+                                        : DSP_KEY_MS;
+    NestLoop loop = {dim, tier, dim == DIM_BATCH ? 1 : schedule->value[key], 0,
+                     tier == TIER_CORE ? dsp_core_ways(schedule, dim) : 1};
     if (loop.ways == 1 && (loop.size == 0 || loop.size >= lengths[dim]))
         return;
     if (loop.ways > 1) {
         loop.edge = edge_size(job, schedule, &loop, lengths[dim]);
         const int64_t left = dsp_last_round_length(job, schedule, dim);
-        loop.ends_with_barrier = schedule->value[DSP_KEY_LOCKSTEP] == 1 && nest->loop_count > 0 && left > 0 && left != loop.edge * loop.ways;
+        loop.ends_with_barrier = schedule->value[DSP_KEY_LOCKSTEP] == 1 && nest->loop_count > 0 && left > 0 &&
+                                 left != loop.edge * loop.ways;
     }
     lengths[dim] = min64(lengths[dim], loop.size);
     nest->loops[nest->loop_count++] = loop;

@@ -67,8 +67,8 @@ static void price_copy(const Model *model, const Statement *copy, const Tile *ti
     const DmaHop hop = hop_of(model, copy);
     DmaShape shape = dma_shape(model->job.problem, operand, hop, length(tile, operand_row_dim(operand)),
                                length(tile, operand_column_dim(operand)));
-    if (copy->mode == COPY_GATHER)
-        shape = (DmaShape){shape.bytes * copy->deal.ways, shape.rows * copy->deal.ways};
+    const double tiles = (double)length(tile, DIM_BATCH) * (copy->mode == COPY_GATHER ? copy->deal.ways : 1);
+    shape = (DmaShape){shape.bytes * tiles, shape.rows * tiles};
     cost->cycles = machine->value[DSP_DMA_ISSUE_CYCLES];
     cost->cause = model->issue_cause;
     cost->latency_cycles = dma_latency_cycles(machine, hop, shape);
@@ -109,16 +109,8 @@ static void price(void *context, const Statement *statement, const Tile *tile, C
         cost->cycles = model->job.machine->value[DSP_CALL_CYCLES];
     else if (statement->op == OP_BARRIER)
         cost->cycles = model->job.machine->value[DSP_BARRIER_CYCLES];
-    if (statement->op != OP_COPY && statement->op != OP_BARRIER && length(tile, DIM_BATCH) > 1)
+    if ((statement->op != OP_COPY || tile->fresh) && length(tile, DIM_BATCH) > 1)
         cost->cycles *= (double)length(tile, DIM_BATCH);
-}
-
-static int find_name(const char *what, const char *name, const char *const *names, int count, Error *error) {
-    for (int i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return i;
-    text_unknown_name(error, what, name, names, count);
-    return -1;
 }
 
 static bool place_buffers(Model *model, Error *error) {
@@ -126,7 +118,7 @@ static bool place_buffers(Model *model, Error *error) {
     int64_t bytes[MEMORY_COUNT] = {0};
     for (int i = 0; i < trace->buffer_count; i++) {
         const Buffer *buffer = &trace->buffers[i];
-        const int memory = find_name("memory", buffer->memory, dsp_memory_names, MEMORY_COUNT, error);
+        const int memory = text_find_name("memory", buffer->memory, dsp_memory_names, MEMORY_COUNT, error);
         if (memory < 0)
             return error_prefix(error, "buffer %s: ", buffer->name);
         if (buffer->sharing == SHARING_TEAM && memory != MEMORY_GSM)
@@ -142,14 +134,14 @@ static bool place_buffers(Model *model, Error *error) {
 }
 
 static bool read_kernel(const Model *model, const Kernel *kernel, KernelUse *use, Error *error) {
-    static const char *const kinds[] = {[VECTOR_N] = "outer", [VECTOR_M] = "outer_m", [VECTOR_K] = "dot"};
     static const char *const settings[] = {"mr", "nr", "pad"};
     Schedule schedule = schedule_empty();
-    schedule.value[DSP_KEY_VECTOR] = find_name("kind", kernel->kind, kinds, COUNT_OF(kinds), error);
+    schedule.value[DSP_KEY_VECTOR] =
+        text_find_name("kind", kernel->kind, dsp_kernel_kinds, VECTOR_COUNT, error);
     if (schedule.value[DSP_KEY_VECTOR] < 0)
         return false;
     for (int i = 0; i < kernel->setting_count; i++)
-        if (find_name("setting", kernel->settings[i].name, settings, COUNT_OF(settings), error) < 0)
+        if (text_find_name("setting", kernel->settings[i].name, settings, COUNT_OF(settings), error) < 0)
             return false;
     for (int key = DSP_KEY_MR; key <= DSP_KEY_NR; key++) {
         schedule.value[key] = kernel_setting(kernel, dsp_schedule_keys[key].name, 0);

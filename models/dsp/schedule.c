@@ -13,7 +13,7 @@
     { name, "", 1, most, KEY_WHOLE, help }
 #define TILE(name, help)                                                                                     \
     { name, "elements", 1, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
-#define TILE_OR_0(name, help)                                                                                     \
+#define TILE_OR_0(name, help)                                                                                \
     { name, "elements", 0, PROBLEM_MOST_EXTENT, KEY_WHOLE, help }
 
 const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
@@ -52,8 +52,10 @@ const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
     [DSP_KEY_EDGE_M] = TILE_OR_0("edge_m", "in place of ma in a last, short round of the cores; 0 keeps ma"),
     [DSP_KEY_EDGE_N] = TILE_OR_0("edge_n", "likewise for na"),
     [DSP_KEY_EDGE_K] = TILE_OR_0("edge_k", "likewise for ka"),
-    [DSP_KEY_LOCKSTEP] = {"lockstep", "", 0, 1, KEY_WHOLE, "1: cores with less to do wait after each pass of tiles, and so do not drift ahead"},
-[DSP_KEY_A_PATH] =
+    [DSP_KEY_LOCKSTEP] =
+        {"lockstep", "", 0, 1, KEY_WHOLE,
+         "1: cores with less to do wait after each pass of tiles, and so do not drift ahead"},
+    [DSP_KEY_A_PATH] =
         CHOICE("a_path", 2, "A goes from DDR straight to the cores, or by way of GSM", "direct", "gsm"),
     [DSP_KEY_B_PATH] = CHOICE("b_path", 2, "likewise for B", "direct", "gsm"),
     [DSP_KEY_A_DMA] = CHOICE("a_dma", 3, "each core fetches its A, or one core broadcasts or scatters it",
@@ -65,6 +67,9 @@ const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
     [DSP_KEY_GSM_BUFFERS] = COUNT("gsm_buffers", 8, "buffers for each operand in GSM"),
 };
 
+const char *const dsp_kernel_kinds[VECTOR_COUNT] = {
+    [VECTOR_N] = "outer", [VECTOR_M] = "outer_m", [VECTOR_K] = "dot"};
+
 int64_t dsp_scheme_value(int64_t scheme, int key) {
     static const struct {
         int key;
@@ -72,7 +77,7 @@ int64_t dsp_scheme_value(int64_t scheme, int key) {
     } settings[] = {
         {DSP_KEY_CORES_M, {1, 1, 1}},
         {DSP_KEY_CORES_K, {1, 1, 1}},
-{DSP_KEY_LOCKSTEP, {0, 0, 0}},
+        {DSP_KEY_LOCKSTEP, {0, 0, 0}},
         {DSP_KEY_VECTOR, {VECTOR_N, VECTOR_N, VECTOR_K}},
         {DSP_KEY_RESIDENT, {RESIDENT_NONE, RESIDENT_NONE, RESIDENT_NONE}},
         {DSP_KEY_OUTER_ORDER, {ORDER_KMN, ORDER_MKN, ORDER_KMN}},
@@ -106,6 +111,14 @@ int64_t dsp_granule(const Job *job, const Schedule *schedule, Dim dim) {
     return dim == vectorised ? dsp_lanes(job) : 1;
 }
 
+int64_t dsp_cluster_ways(const Schedule *schedule, Dim dim) {
+    const int64_t *value = schedule->value;
+    if (dim == DIM_M)
+        return max64(1,
+                     value[DSP_KEY_CLUSTERS] / (value[DSP_KEY_CLUSTERS_N] * value[DSP_KEY_CLUSTERS_BATCH]));
+    return dim == DIM_N ? value[DSP_KEY_CLUSTERS_N] : dim == DIM_BATCH ? value[DSP_KEY_CLUSTERS_BATCH] : 1;
+}
+
 int64_t dsp_core_ways(const Schedule *schedule, Dim dim) {
     const int64_t *value = schedule->value;
     if (dim == DIM_N)
@@ -119,14 +132,8 @@ int64_t dsp_problem_extent(const Problem *problem, Dim dim) {
 }
 
 int64_t dsp_cluster_extent(const Job *job, const Schedule *schedule, Dim dim) {
-    const int64_t *value = schedule->value;
     const int64_t extent = dsp_problem_extent(job->problem, dim);
-    if (dim == DIM_K)
-        return extent;
-    int64_t ways = dim == DIM_N ? value[DSP_KEY_CLUSTERS_N] : value[DSP_KEY_CLUSTERS_BATCH];
-    if (dim == DIM_M)
-        ways =
-            max64(1, value[DSP_KEY_CLUSTERS] / (value[DSP_KEY_CLUSTERS_N] * value[DSP_KEY_CLUSTERS_BATCH]));
+    const int64_t ways = dsp_cluster_ways(schedule, dim);
     return ways == 1 ? extent
                      : min64(extent, round_up(ceil_div(extent, ways), dsp_granule(job, schedule, dim)));
 }
@@ -137,7 +144,8 @@ int64_t dsp_shared_tile(const Job *job, const Schedule *schedule, Dim dim) {
 }
 
 bool dsp_is_staged_along(const Schedule *schedule, Dim dim) {
-    return (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) || (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
+    return (dim != DIM_N && schedule->value[DSP_KEY_A_PATH] == PATH_GSM) ||
+           (dim != DIM_M && schedule->value[DSP_KEY_B_PATH] == PATH_GSM);
 }
 
 MicroKernel dsp_microkernel(const Job *job, const Schedule *schedule) {

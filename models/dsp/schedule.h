@@ -49,7 +49,7 @@ enum {
 };
 
 enum { SCHEME_REGULAR, SCHEME_SHORT_A, SCHEME_DOT, SCHEME_COUNT };
-enum { VECTOR_N, VECTOR_M, VECTOR_K };
+enum { VECTOR_N, VECTOR_M, VECTOR_K, VECTOR_COUNT };
 enum { RESIDENT_NONE, RESIDENT_A, RESIDENT_B, RESIDENT_C };
 enum { ORDER_MNK, ORDER_MKN, ORDER_NMK, ORDER_NKM, ORDER_KMN, ORDER_KNM, ORDER_COUNT };
 enum { EDGES_SPLIT, EDGES_PAD };
@@ -57,6 +57,7 @@ enum { PATH_DIRECT, PATH_GSM };
 enum { DMA_P2P, DMA_BROADCAST, DMA_SEGMENT };
 
 extern const Key dsp_schedule_keys[DSP_KEY_COUNT];
+extern const char *const dsp_kernel_kinds[VECTOR_COUNT]; /* in traces */
 
 /* The value that a published scheme gives a general key, or SCHEDULE_UNSET. */
 int64_t dsp_scheme_value(int64_t scheme, int key);
@@ -97,7 +98,8 @@ Dim dsp_order_dim(int64_t order, int position);
 int64_t dsp_lanes(const Job *job);
 /* A vector's lanes in the vectorised dimension, and otherwise 1. */
 int64_t dsp_granule(const Job *job, const Schedule *schedule, Dim dim);
-/* How many cores of a cluster share out the dimension. */
+/* How many clusters, and how many cores of a cluster, share out the dimension. */
+int64_t dsp_cluster_ways(const Schedule *schedule, Dim dim);
 int64_t dsp_core_ways(const Schedule *schedule, Dim dim);
 int64_t dsp_problem_extent(const Problem *problem, Dim dim);
 /* The length of the first cluster's part of a dimension. No other's is longer. */
