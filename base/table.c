@@ -267,6 +267,17 @@ bool table_check_row(const Table *table, int64_t row, Error *error) {
     return table_locate(table, row, -1, error);
 }
 
+bool table_check_whole(const Table *table, int64_t row, int column, Error *error) {
+    static const char digits[] = "0123456789";
+    const char *before = table_cell(table, row, column - 1), *cell = table_cell(table, row, column);
+    if (table->cells->separator != ',' || *cell != '0' || strspn(cell, digits) != 3 || cell[3] ||
+        *before == '0' || !*before || before[strspn(before, digits)] || strlen(before) > 3)
+        return true;
+    error_set(error, ERROR_INPUT,
+              "'%s,%s' could be one number; leave out thousands separators and leading zeroes", before, cell);
+    return table_locate(table, row, column, error);
+}
+
 const char *table_cell(const Table *table, int64_t row, int column) {
     if (column < 0 || column >= table->rows[row].count)
         return "";

@@ -52,6 +52,8 @@ int table_column(const Table *table, const char *name);
 /* Fails for a row whose cells do not line up with the header. Its cells can still be read, so that the
  * caller can report the row and go on. */
 bool table_check_row(const Table *table, int64_t row, Error *error);
+/* Refuses a whole number that looks like the end of the one before it, as the 048 of an unquoted 2,048. */
+bool table_check_whole(const Table *table, int64_t row, int column, Error *error);
 
 /* The cell as written; "" for column -1 and past the end of a short row. Use it for names and notes. */
 const char *table_cell(const Table *table, int64_t row, int column);

@@ -172,7 +172,7 @@ static bool read_cells(const Reader *reader, int64_t row, Layer *layer, Error *f
         Error *const first_fault = ok ? fault : NULL;
         char number[TABLE_NUMBER_BYTES];
         const char *value = table_value(table, row, column, number, first_fault);
-        if (!value)
+        if (!value || !table_check_whole(table, row, column, first_fault))
             ok = false;
         else if (!set_value(reader->form, reader->keys[column], value, layer, first_fault))
             ok = table_locate(table, row, column, first_fault);

@@ -100,6 +100,13 @@ TEST(a_spreadsheet_error_is_a_bad_row_and_no_remark) {
     unload(&loaded);
 }
 
+TEST(a_thousands_separator_that_splits_a_size_is_a_bad_row) {
+    Loaded loaded = parse("name,m,n,k,batch,dtype\na,2,048,512,64\nb,2,48,512,64\n");
+    expect_fault(&loaded, 0, "column 3 (n): '2,048' could be one number");
+    expect_layer(&loaded, 1, "gemm=2x48x512 batch=64");
+    unload(&loaded);
+}
+
 TEST(nothing_is_dropped_in_silence) {
     Loaded loaded = parse(",m,n,k,colour\n0,1,2,3,red\n#1,1,2,3\n2,1,2,3,blue\nTotal,2,4,6\n");
     assert_int_equal(loaded.workload.layer_count, 2);
@@ -251,6 +258,7 @@ int main(void) {
         cmocka_unit_test(a_bad_row_keeps_its_place),
         cmocka_unit_test(a_size_shows_which_mark_parts_thousands),
         cmocka_unit_test(a_spreadsheet_error_is_a_bad_row_and_no_remark),
+        cmocka_unit_test(a_thousands_separator_that_splits_a_size_is_a_bad_row),
         cmocka_unit_test(nothing_is_dropped_in_silence),
         cmocka_unit_test(scalesim_gemms_warn_once_of_sparsity),
         cmocka_unit_test(scalesim_convolutions_round_up_and_may_be_depthwise),
