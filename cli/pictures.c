@@ -44,8 +44,8 @@ static void append(Pictures *pictures, const char *part, const char *key, json_t
     pictures->out_of_memory |= json_array_append_new(member(object, key, json_array), value) != 0;
 }
 
-static void add_note(Pictures *pictures, const char *note) {
-    if (note && *note)
+void pictures_add_note(Pictures *pictures, const char *note) {
+    if (pictures && note && *note)
         index_or_add(member(pictures->findings, "notes", json_array), note, MOST_NOTES);
 }
 
@@ -59,6 +59,26 @@ static void describe_machine(Pictures *pictures, const Machine *machine) {
                json_pack("[sssso]", key->name, key_format(key, machine->value[i], value), key->unit,
                          origin_name(machine->origin[i]), record_string(machine->source[i])));
     }
+}
+
+void pictures_omit_key(Pictures *pictures, const char *name) {
+    json_t *keys = pictures ? json_object_get(json_object_get(pictures->findings, "machine"), "keys") : NULL;
+    for (size_t i = 0; i < json_array_size(keys); i++)
+        if (strcmp(text_at(json_array_get(keys, i), 0), name) == 0)
+            json_array_remove(keys, i);
+}
+
+void pictures_set_title(Pictures *pictures, const char *title) {
+    if (pictures)
+        set(pictures, NULL, "title", record_string(title));
+}
+
+static void name_subject(Pictures *pictures, const char *subject) {
+    const Machine *machine = pictures->machine;
+    Text title = {0};
+    text_printf(&title, "%s%s%s", subject, machine ? " on " : "", machine ? machine->name : "");
+    pictures_set_title(pictures, text_string(&title));
+    text_free(&title);
 }
 
 static bool check_folder(const char *path, Error *error) {
@@ -89,10 +109,7 @@ bool pictures_open(const PictureRequest *request, const char *title, const Machi
     if (!*pictures)
         return error_out_of_memory(error);
     **pictures = (Pictures){*request, format, machine, json_object(), {.most_spans = TIMELINE_MOST_SPANS}};
-    Text full_title = {0};
-    text_printf(&full_title, "%s%s%s", title, machine ? " on " : "", machine ? machine->name : "");
-    set(*pictures, NULL, "title", record_string(text_string(&full_title)));
-    text_free(&full_title);
+    name_subject(*pictures, title);
     if (machine)
         describe_machine(*pictures, machine);
     return true;
@@ -178,10 +195,15 @@ static void add_timeline(Pictures *pictures, const Result *result) {
                   "truncated", timeline->truncated));
     for (int i = 0; i < timeline->track_count; i++)
         append(pictures, "timeline", "tracks", record_string(timeline->tracks[i].name));
+    bool b_carries_a = result->blocks_per_sm > 0; /* a GPU fetches a step's A and B as one flow */
+    for (int64_t i = 0; i < timeline->span_count; i++)
+        b_carries_a &= strncmp(timeline->spans[i].name, "A ->", strlen("A ->")) != 0;
     for (int64_t i = 0; i < timeline->span_count; i++) {
         const Span *span = &timeline->spans[i];
+        const char *name =
+            b_carries_a && strncmp(span->name, "B ->", strlen("B ->")) == 0 ? "A and B" : span->name;
         append(pictures, "timeline", "spans",
-               json_pack("[sioII]", kinds[span->kind], span->track, record_string(span->name),
+               json_pack("[sioII]", kinds[span->kind], span->track, record_string(name),
                          (json_int_t)span->start_cycles, (json_int_t)span->end_cycles));
     }
 }
@@ -230,7 +252,7 @@ void pictures_add_layer(Pictures *pictures, const char *name, int64_t count, con
             record_number(family->peak_gb_per_s(pictures->machine)), "breakdown",
             breakdown_of(pictures, &result->sim));
         pictures->out_of_memory |= json_object_update_new(layer, more) != 0;
-        add_note(pictures, result->caveat);
+        pictures_add_note(pictures, result->caveat);
     }
     append(pictures, NULL, "layers", layer);
 }
@@ -240,6 +262,9 @@ void pictures_add_result(Pictures *pictures, const Result *result) {
         return;
     pictures_add_layer(pictures, "", 1, result, "ok");
     add_timeline(pictures, result);
+    json_t *problem = problem_label(&result->problem);
+    name_subject(pictures, problem ? json_string_value(problem) : "");
+    json_decref(problem);
     pictures_add_figure(pictures, "Cycles", "%s", FIGURE(STYLE_COUNT, result->sim.cycles));
     pictures_add_figure(pictures, "Time", "%s", FIGURE(STYLE_TIME_US, result->time_us));
     pictures_add_figure(pictures, "GFLOPS", "%s", FIGURE(STYLE_REAL, result->gflops));
@@ -269,8 +294,8 @@ void pictures_add_tuning(Pictures *pictures, const Tuning *tuning) {
         append(pictures, "search", "top",
                json_pack("[oo]", record_schedule(pictures->machine->family, &tuning->top[i].schedule),
                          record_number(tuning->top[i].time_us)));
-    add_note(pictures, tuning->stopped_early ? "The search was stopped early." : NULL);
-    add_note(pictures, tuning->edges);
+    pictures_add_note(pictures, tuning->stopped_early ? "The search was stopped early." : NULL);
+    pictures_add_note(pictures, tuning->edges);
 
     /* The search kept no timeline. Should this run fail, the winner is shown without one. */
     const Result *best = &tuning->top[0];
@@ -324,6 +349,26 @@ void pictures_label_bars(Pictures *pictures, const char *value_label) {
 void pictures_add_bar(Pictures *pictures, const char *name, double value) {
     if (pictures && isfinite(value))
         append(pictures, "bars", "rows", json_pack("[of]", record_string(name), value));
+}
+
+void pictures_add_row(Pictures *pictures, const Column *columns, int column_count, const json_t *row) {
+    if (!pictures)
+        return;
+    const double earlier = number_of(json_object_get(pictures->findings, "table"), "count");
+    set(pictures, "table", "count", record_number(earlier + 1));
+    if (earlier >= REPORT_MOST_ROWS)
+        return;
+    json_t *cells = json_array();
+    for (const Column *column = columns; column < columns + column_count; column++) {
+        if (earlier == 0)
+            append(pictures, "table", "headings", record_string(column->heading));
+        const json_t *value = json_object_get(row, column->field);
+        json_array_append_new(cells, record_string(json_is_number(value)
+                                                       ? FIGURE(column->style, json_number_value(value))
+                                                   : json_is_true(value) ? "yes"
+                                                                         : text_of(row, column->field)));
+    }
+    append(pictures, "table", "rows", cells);
 }
 
 void pictures_add_figure(Pictures *pictures, const char *label, const char *format, ...) {

@@ -7,6 +7,7 @@
 #ifndef CLI_PICTURES_H
 #define CLI_PICTURES_H
 
+#include "cli/output.h"
 #include "tuner/tuner.h"
 
 /* Paths are NULL unless asked for. */
@@ -56,6 +57,16 @@ void pictures_add_point(Pictures *pictures, const char *const *key_values, doubl
 /* Named amounts of either sign, as bars in the order given (sweep --sensitivity). */
 void pictures_label_bars(Pictures *pictures, const char *value_label);
 void pictures_add_bar(Pictures *pictures, const char *name, double value);
+
+/* A row of the report's table of results. Every call gives the same columns. */
+void pictures_add_row(Pictures *pictures, const Column *columns, int column_count, const json_t *row);
+
+/* Replaces the title that pictures_open made. */
+void pictures_set_title(Pictures *pictures, const char *title);
+/* Takes a key that a sweep varies off the report's list of the machine's values. */
+void pictures_omit_key(Pictures *pictures, const char *name);
+/* Something that the results rest on. NULL and repeats are passed over. */
+void pictures_add_note(Pictures *pictures, const char *note);
 
 /* A line among the report's headline figures, such as "Mean error", "4.1%". */
 void pictures_add_figure(Pictures *pictures, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);

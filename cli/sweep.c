@@ -1,8 +1,32 @@
 #include "cli/sweep.h"
 
+#include "base/arith.h"
 #include "cli/results.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+
+static bool varies(const Sweep *sweep, const char *field) {
+    for (int i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].varied == VARIES_PROBLEM && strcmp(sweep->axes[i].name, field) == 0)
+            return true;
+    return false;
+}
+
+/* A size that is varied shows as its letter: "Mx4096x4096 fp16". */
+static void describe_varied_problem(const Sweep *sweep, Text *title) {
+    const Problem *problem = &sweep->problem;
+    const int64_t sizes[] = {problem->m, problem->n, problem->k};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        if (sizes[i] == 0 || varies(sweep, (const char[]){"mnk"[i], '\0'}) || varies(sweep, "gemm"))
+            text_printf(title, "%s%c", i ? "x" : "", "MNK"[i]);
+        else
+            text_printf(title, "%s%" PRId64, i ? "x" : "", sizes[i]);
+    }
+    if (!varies(sweep, "dtype"))
+        text_printf(title, " %s", dtype_name(problem->dtype));
+}
 
 void show_sweep_title(const Cli *cli, const Sweep *sweep) {
     Text title = {0};
@@ -15,12 +39,15 @@ void show_sweep_title(const Cli *cli, const Sweep *sweep) {
     else if (one_problem)
         describe_problem(&problem, &title);
     else
-        text_printf(&title, "Several problems");
+        describe_varied_problem(sweep, &title);
     text_printf(&title, " on %s, %s", cli->machine->name,
                 sweep->runner.options.tunes ? "tuned at each point" : "with the schedule held");
-    terminal_clear();
-    output_wrapped(text_string(&title), 0);
-    putchar('\n');
+    pictures_set_title(cli->pictures, text_string(&title));
+    if (cli->format == FORMAT_TEXT) {
+        terminal_clear();
+        output_wrapped(text_string(&title), 0);
+        putchar('\n');
+    }
     text_free(&title);
 }
 

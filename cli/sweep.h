@@ -8,7 +8,7 @@
 bool print_grid(Cli *cli, Sweep *sweep, Error *error);
 bool print_sensitivity(Cli *cli, Sweep *sweep, Error *error);
 
-/* The line "PROBLEM on MACHINE, tuned at each point", and an empty one. */
+/* "PROBLEM on MACHINE, tuned at each point": the pictures' title and, in text, the first line. */
 void show_sweep_title(const Cli *cli, const Sweep *sweep);
 
 #endif

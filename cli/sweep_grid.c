@@ -22,6 +22,23 @@ static const char *string_in(const json_t *row, const char *field) {
     return json_string_value(json_object_get(row, field));
 }
 
+static bool is_in_bytes(const SweepAxis *axis) {
+    return strcmp(axis->unit, "bytes") == 0;
+}
+
+/* Bytes get the largest unit that keeps them whole, since a plot reads its positions back from the text. */
+static const char *tick_label(const SweepAxis *axis, int index, AxisWord text) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    if (!is_in_bytes(axis))
+        return sweep_axis_format(axis, index, text);
+    double amount = axis->numbers[index];
+    int unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && amount > 0 && fmod(amount, 1024) == 0; unit++)
+        amount /= 1024;
+    snprintf(text, sizeof(AxisWord), "%.15g %s", amount, units[unit]);
+    return text;
+}
+
 static void choose_columns(Listing *listing) {
     static const Column for_problem[] = {{"time_us", "time", STYLE_TIME_US},
                                          {"gflops", "GFLOPS", STYLE_REAL},
@@ -30,8 +47,7 @@ static void choose_columns(Listing *listing) {
     const Sweep *sweep = listing->sweep;
     Column *next = listing->columns;
     for (const SweepAxis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
-        *next++ =
-            (Column){axis->label, axis->label, strcmp(axis->unit, "bytes") == 0 ? STYLE_BYTES : STYLE_TEXT};
+        *next++ = (Column){axis->label, axis->label, is_in_bytes(axis) ? STYLE_BYTES : STYLE_TEXT};
     for (int i = 0; !sweep->cases && i < COUNT_OF(for_problem); i++)
         *next++ = for_problem[i];
     if (sweep->cases)
@@ -46,7 +62,10 @@ static void label_pictures(const Listing *listing) {
     const char *labels[SWEEP_MOST_AXES] = {0};
     for (int i = 0; i < sweep->axis_count; i++) {
         const SweepAxis *axis = &sweep->axes[i];
-        snprintf(texts[i], sizeof texts[i], *axis->unit ? "%s (%s)" : "%s", axis->label, axis->unit);
+        snprintf(texts[i], sizeof texts[i], *axis->unit && !is_in_bytes(axis) ? "%s (%s)" : "%s", axis->label,
+                 axis->unit);
+        if (axis->varied == VARIES_MACHINE)
+            pictures_omit_key(listing->cli->pictures, axis->name);
         labels[i] = texts[i];
     }
     pictures_label_sweep(listing->cli->pictures, labels, sweep->axis_count,
@@ -58,9 +77,24 @@ static void add_to_pictures(const Listing *listing, int64_t design, const json_t
     AxisWord texts[SWEEP_MOST_AXES];
     const char *values[SWEEP_MOST_AXES] = {0};
     for (int i = 0; i < sweep->axis_count; i++)
-        values[i] = sweep_axis_format(&sweep->axes[i], sweep_coordinate(sweep, design, i), texts[i]);
+        values[i] = tick_label(&sweep->axes[i], sweep_coordinate(sweep, design, i), texts[i]);
     const json_t *y = json_object_get(row, sweep->cases ? "workload_us" : "gflops");
     pictures_add_point(listing->cli->pictures, values, json_is_number(y) ? json_number_value(y) : NAN);
+}
+
+/* The report's table is the text's, with the front and, where a design has just one, the schedule. */
+static void add_to_report(const Listing *listing, json_t *row) {
+    Column columns[TABLE_MOST_SHOWN + 2];
+    int count = listing->column_count;
+    memcpy(columns, listing->columns, sizeof listing->columns);
+    columns[count++] = (Column){"pareto", "Pareto front"};
+    if (!listing->sweep->cases)
+        columns[count++] = (Column){"schedule", "schedule"};
+    json_t *shown = listing->cli->pictures ? json_copy(row) : NULL;
+    if (!json_is_number(json_object_get(row, "time_us")))
+        json_object_set(shown, "remark", json_object_get(row, "status"));
+    pictures_add_row(listing->cli->pictures, columns, count, shown);
+    json_decref(shown);
 }
 
 static void take_note(Listing *listing, const json_t *row) {
@@ -90,8 +124,11 @@ static bool print_design(Listing *listing, int64_t design, Rows *rows, Error *er
         if (!row)
             continue;
         take_note(listing, row);
-        if (layer == 0)
+        pictures_add_note(listing->cli->pictures, string_in(row, "caveat"));
+        if (layer == 0) {
             add_to_pictures(listing, design, row);
+            add_to_report(listing, row);
+        }
         if (rows->format == FORMAT_TEXT && layer > 0)
             json_decref(row);
         else if (!(rows->format == FORMAT_TEXT ? show_design(listing, design, row, rows, error)
@@ -125,8 +162,7 @@ static bool print_table(Listing *listing, Error *error) {
     const Sweep *sweep = listing->sweep;
     choose_columns(listing);
     label_pictures(listing);
-    if (cli->format == FORMAT_TEXT)
-        show_sweep_title(cli, sweep);
+    show_sweep_title(cli, sweep);
     Rows rows = {cli->format, listing->columns, listing->column_count, .indent = 2};
     bool printed = true;
     for (int64_t design = 0; printed && design < sweep->design_count; design++)

@@ -51,6 +51,7 @@ static bool print_ranking(const Cli *cli, const Sensitivity *sensitivity, Error 
             !*influence->refusal)
             continue;
         json_t *row = record_influence(cli->machine, influence);
+        pictures_add_row(cli->pictures, columns, COUNT_OF(columns), row);
         if (cli->format == FORMAT_TEXT)
             json_object_set_new(row, "remark", record_string(influence->refusal));
         printed = rows_add(&rows, row, error);
@@ -71,8 +72,7 @@ bool print_sensitivity(Cli *cli, Sweep *sweep, Error *error) {
         return false;
     if (sweep->runner.rank > 0)
         return true;
-    if (cli->format == FORMAT_TEXT)
-        show_sweep_title(cli, sweep);
+    show_sweep_title(cli, sweep);
     add_bars(cli->pictures, cli->machine, &sensitivity);
     return print_ranking(cli, &sensitivity, error) &&
            (sensitivity.unread.kind == ERROR_NONE ||

@@ -3,7 +3,7 @@ eval margins(96, series_count > 1 ? key_width + 80 : 40, 56, 50)
 if (logarithmic) { set logscale x; unset mxtics }
 set xrange [x_low : x_high]
 set yrange [0 : y_high > 0 ? 1.08 * y_high : 1]
-set format y y_high < 1e4 ? '%g' : '%.1s %c'
+set format y y_high < 9e6 ? '%.7g' : '%.1s %c'
 set grid xtics ytics linestyle 100
 set xlabel x_label
 set ylabel y_label

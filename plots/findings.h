@@ -7,17 +7,23 @@
  *   notes       [text]
  *   causes      [name], in a fixed order that gives each its colour
  *   layers      [{name, count, status, problem, schedule, dtype, cycles, time_us, gflops, peak_fraction,
- *                 bottleneck, flops_per_byte, peak_gflops, peak_gb_per_s, breakdown: [cycles of each
- * cause]}], where one that failed has nothing after its status timeline    {clock_mhz, cycles, most_spans,
- * truncated, tracks: [name], spans: [["busy" | "stall" | "copy" | "skipped", track, name, start_cycles,
- * end_cycles]]} search      {raw, simulated, estimated, stages: [[name, removed]], steps: [[simulated,
- * time_us]], top: [[schedule, time_us]]} comparison  {measured_label, predicted_label, points: [[series,
- * measured, predicted]]} sweep       {keys: [label], y_label, points: [[[value of each key, as text], y or
- * null]]} bars        {label, rows: [[name, value]]} */
+ *                 bottleneck, flops_per_byte, peak_gflops, peak_gb_per_s, breakdown: [cycles a cause]}],
+ *               where one that failed has nothing after its status
+ *   timeline    {clock_mhz, cycles, most_spans, truncated, tracks: [name],
+ *                spans: [["busy" | "stall" | "copy" | "skipped", track, name, start_cycles, end_cycles]]}
+ *   search      {raw, simulated, estimated, stages: [[name, removed]], steps: [[simulated, time_us]],
+ *                top: [[schedule, time_us]]}
+ *   comparison  {measured_label, predicted_label, points: [[series, measured, predicted]]}
+ *   sweep       {keys: [label], y_label, points: [[[value of each key, as text], y or null]]}
+ *   bars        {label, rows: [[name, value]]}
+ *   table       {count, headings: [text], rows: [[text]]}, with the first REPORT_MOST_ROWS of `count`
+ */
 #ifndef PLOTS_FINDINGS_H
 #define PLOTS_FINDINGS_H
 
 #include <jansson.h>
+
+enum { REPORT_MOST_ROWS = 2000 };
 
 /* The members of a span in the findings. */
 enum { SPAN_KIND, SPAN_TRACK, SPAN_NAME, SPAN_START, SPAN_END };

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_TABLE_ROWS = 2000 };
+enum { LONGEST_WORD = 16 };
 
 /* A break may follow each comma, since schedules are long and have no spaces. */
 static void append_escaped(Text *html, const char *text, bool may_break) {
@@ -83,6 +83,12 @@ static void append_layer(const json_t *layer, Text *html) {
     text_printf(html, "</tr>\n");
 }
 
+static void append_row_limit(size_t count, Text *html) {
+    if (count > REPORT_MOST_ROWS)
+        text_printf(html, "<p class=aside>The first %d of %zu; --format csv gives them all.</p>\n",
+                    REPORT_MOST_ROWS, count);
+}
+
 static void append_layers(const json_t *layers, Text *html) {
     const size_t count = json_array_size(layers);
     const json_t *first = json_array_get(layers, 0);
@@ -96,13 +102,42 @@ static void append_layers(const json_t *layers, Text *html) {
         text_printf(html, "<h2>Layers</h2>\n<div class=scroll><table>\n<tr><th>Name<th class=number>Count"
                           "<th>Problem and schedule<th class=number>Time (µs)<th class=number>GFLOPS"
                           "<th class=number>Of peak<th>Limit</tr>\n");
-        for (size_t i = 0; i < count && i < MOST_TABLE_ROWS; i++)
+        for (size_t i = 0; i < count && i < REPORT_MOST_ROWS; i++)
             append_layer(json_array_get(layers, i), html);
         text_printf(html, "</table></div>\n");
     }
-    if (count > MOST_TABLE_ROWS)
-        text_printf(html, "<p class=aside>The first %d of %zu; --format csv gives them all.</p>\n",
-                    MOST_TABLE_ROWS, count);
+    append_row_limit(count, html);
+}
+
+static bool is_blank_column(const json_t *rows, size_t column) {
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (*text_at(json_array_get(rows, i), column))
+            return false;
+    return true;
+}
+
+/* A cell that holds settings, such as a schedule, is set as code. */
+static void append_table(const json_t *table, Text *html) {
+    const json_t *headings = json_object_get(table, "headings"), *rows = json_object_get(table, "rows");
+    if (!rows)
+        return;
+    text_printf(html, "<h2>Results</h2>\n<div class=scroll><table>\n");
+    for (size_t i = 0; i <= json_array_size(rows); i++) {
+        text_printf(html, "<tr>");
+        for (size_t column = 0; column < json_array_size(headings); column++) {
+            const char *cell = text_at(i == 0 ? headings : json_array_get(rows, i - 1), column);
+            if (is_blank_column(rows, column))
+                continue;
+            text_printf(html, i == 0                        ? "<th>"
+                              : strchr(cell, '=')           ? "<td class=code>"
+                              : strlen(cell) < LONGEST_WORD ? "<td class=word>"
+                                                            : "<td>");
+            append_escaped(html, cell, strchr(cell, '=') != NULL);
+        }
+        text_printf(html, "</tr>\n");
+    }
+    text_printf(html, "</table></div>\n");
+    append_row_limit((size_t)number_of(table, "count"), html);
 }
 
 static void append_top(const json_t *top, Text *html) {
@@ -170,6 +205,7 @@ bool plot_report(const json_t *findings, Text *html, Error *error) {
     append_figures(json_object_get(findings, "figures"), html);
     const bool drawn = append_plots(findings, html, error);
     append_layers(json_object_get(findings, "layers"), html);
+    append_table(json_object_get(findings, "table"), html);
     append_top(json_object_get(json_object_get(findings, "search"), "top"), html);
     append_assumptions(machine, json_object_get(findings, "notes"), html);
     text_printf(html, "</html>\n");

@@ -1,8 +1,11 @@
 /* A sweep, as curves or as a heat map. Its values arrive as printed text: numbers, sizes or words. */
 #include "base/arith.h"
+#include "base/keys.h"
 #include "plots/chart.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -30,8 +33,15 @@ static double y_of(const json_t *point) {
     return json_is_number(json_array_get(point, 1)) ? number_at(point, 1) : NAN;
 }
 
+/* A number, or a size such as "256 KiB"; NAN for a word. */
+static double amount_of(const char *value) {
+    static const Key size = {"", "bytes", -DBL_MAX, DBL_MAX};
+    double amount = NAN;
+    return key_parse(&size, value, &amount, NULL) ? amount : NAN;
+}
+
 static double position(const Scale *scale, const char *value) {
-    return scale->numeric ? strtod(value, NULL) : number_of(scale->indices, value);
+    return scale->numeric ? amount_of(value) : number_of(scale->indices, value);
 }
 
 static Scale make_scale(const json_t *points, size_t key, bool may_be_numeric) {
@@ -44,8 +54,7 @@ static Scale make_scale(const json_t *points, size_t key, bool may_be_numeric) {
         json_object_set_new(scale.indices, value, json_integer((json_int_t)json_array_size(scale.values)));
         json_array_append_new(scale.values, json_string(value));
         scale.widest_px = (int)max64(scale.widest_px, label_width_px(value));
-        char *end = NULL;
-        scale.numeric = scale.numeric && isfinite(strtod(value, &end)) && end != value && !*end;
+        scale.numeric = scale.numeric && !isnan(amount_of(value));
     }
     double mean = 0;
     for (size_t i = 0; i < json_array_size(scale.values); i++) {
@@ -154,6 +163,14 @@ void chart_curves(const json_t *findings, Chart *chart) {
     free_scale(&scale);
 }
 
+/* Its unit has a prefix already, as GFLOPS has, so a second one is put off for as long as digits fit. */
+static const char *cell_label(double value, char text[LABEL_BYTES]) {
+    if (value < 1e3 || value >= 1e7)
+        return label_amount(value, text);
+    snprintf(text, LABEL_BYTES, "%.0f", value);
+    return text;
+}
+
 void chart_heatmap(const json_t *findings, Chart *chart) {
     const json_t *sweep = json_object_get(findings, "sweep");
     const json_t *points = json_object_get(sweep, "points");
@@ -171,7 +188,7 @@ void chart_heatmap(const json_t *findings, Chart *chart) {
         char label[LABEL_BYTES];
         if (!isnan(y_of(point)))
             chart_row(chart, "ddds", position(&x, value_of(point, 0)), position(&y, value_of(point, 1)),
-                      y_of(point), cells_hold_labels ? label_amount(y_of(point), label) : " ");
+                      y_of(point), cells_hold_labels ? cell_label(y_of(point), label) : " ");
         low = fmin(low, y_of(point));
         high = fmax(high, y_of(point));
     }

@@ -65,9 +65,18 @@ TEST(mistakes_are_caught_before_the_work) {
     shell_fails(2, "tilesim run" CASE " --keep-plot-data", "needs --plot");
 }
 
+TEST(a_sweeps_report_holds_its_results) {
+    shell(0, "tilesim sweep --machine mt3000 --gemm 512x512x512 --dtype fp64 --schedule scheme=regular "
+             "--vary gsm.bytes=2MiB,4MiB --vary dram.gb_per_s=20,40 --format csv --report r.html");
+    shell(0, "grep -q '<h1>512x512x512 fp64 nn on mt3000' r.html && grep -q '<th>Pareto front' r.html");
+    assert_string_equal(shell(0, "grep -c '^<tr><td class=word>[24] MiB.*mr=6' r.html"), "4\n");
+    shell(0, "grep -q 'its own DDR' r.html && ! grep -q '<td class=word>dram.gb_per_s' r.html");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_draws_and_reports),
+        cmocka_unit_test(a_sweeps_report_holds_its_results),
         cmocka_unit_test(a_kept_script_draws_the_same_picture),
         cmocka_unit_test(the_timeline_ends_with_the_run_and_marks_skips),
         cmocka_unit_test(without_gnuplot_the_results_and_the_page_remain),
