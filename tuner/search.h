@@ -57,4 +57,8 @@ double search_threshold_us(const Search *search);
  */
 bool search_branch_and_bound(Search *search, const Candidates *ranked);
 
+/* ---- conclude.c ---- */
+
+bool search_conclude(Search *search, Error *error);
+
 #endif

@@ -28,29 +28,17 @@ bool search_is_stopped(Search *search) {
     return search->stopped;
 }
 
-static void look_at_clock(void *search, const char *activity, double fraction_done) {
-    (void)activity;
-    (void)fraction_done;
-    search_is_stopped(search);
-}
-
+/* Runs are short, so they are not interrupted, and a search that is stopped at once still has an answer. */
 static void simulate(void *context, int64_t index) {
     const Batch *batch = context;
     Search *search = batch->search;
-    const TuneOptions *options = search->options;
-    const bool has_limit = options->time_limit_s > 0 || !options->monitor;
-    const Monitor monitor = {has_limit ? &search->stopped : options->monitor->stop, look_at_clock, search};
-    /* A folded run is short, and a search that is stopped at once should still have an answer. */
-    const bool is_owed =
-        index == 0 && search->tuning->top_count == 0 && !options->exact && options->engine == ENGINE_NATIVE;
-    const SimOptions how = {
-        .engine = options->engine, .exact = options->exact, .monitor = is_owed ? NULL : &monitor};
+    const bool is_owed = index == 0 && search->tuning->top_count == 0;
     batch->errors[index].kind = ERROR_NONE;
     if (!is_owed && search_is_stopped(search))
-        error_set(&batch->errors[index], ERROR_INTERRUPTED, "stopped before any schedule had been simulated");
+        error_set(&batch->errors[index], ERROR_INTERRUPTED, "interrupted");
     else
-        evaluate_schedule(search->job, &batch->candidates[index].schedule, &how, &batch->results[index],
-                          &batch->errors[index]);
+        evaluate_schedule(search->job, &batch->candidates[index].schedule, &(SimOptions){0},
+                          &batch->results[index], &batch->errors[index]);
 }
 
 /* Schedules that differ only in keys that do not matter are one result. */

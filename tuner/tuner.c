@@ -18,7 +18,7 @@ enum {
     MOST_EVENTS = 2000000,
     LEAST_SIMULATIONS = 8,
     LISTING_BATCH = 1024,
-    MOST_CONFIRMING_FLOWS = 800000, /* a few seconds of SimGrid */
+
 };
 
 #define MOST_EXHAUSTED 2e7
@@ -212,49 +212,6 @@ static bool search_all(Tuner *tuner, Error *error) {
     return true;
 }
 
-/* A rehearsal on the native engine shows at once whether SimGrid would take too long. */
-static void confirm(const Job *job, const TuneOptions *options, Tuning *tuning) {
-    const Schedule *winner = &tuning->top[0].schedule;
-    SimOptions how = {.exact = options->exact,
-                      .rigid_flows = true,
-                      .most_flows = MOST_CONFIRMING_FLOWS,
-                      .monitor = options->monitor};
-    Result result = tuning->top[0];
-    Error error = {.message = "it was not asked for"};
-    bool ok = options->confirm;
-    if (ok && options->engine == ENGINE_NATIVE) {
-        ok = evaluate_schedule(job, winner, &how, &result, &error);
-        if (!ok && error.kind == ERROR_REFUSED)
-            error_set(&error, ERROR_REFUSED,
-                      "it would take more than a few seconds; run the schedule with --engine simgrid");
-        how.engine = ENGINE_SIMGRID;
-        how.most_flows = 0;
-        ok = ok && evaluate_schedule(job, winner, &how, &result, &error);
-    }
-    if (ok)
-        tuning->simgrid_cycles = result.sim.cycles;
-    else
-        text_copy(tuning->simgrid_skipped, sizeof tuning->simgrid_skipped, error.message);
-}
-
-static void describe_winner(const Job *job, Tuning *tuning) {
-    const Family *family = job->machine->family;
-    tuning->tie_percent = job->machine->value[family->error_key];
-    while (tuning->tie_count < tuning->top_count &&
-           tuning->top[tuning->tie_count].time_us <= tuning->top[0].time_us * (1 + tuning->tie_percent / 100))
-        tuning->tie_count++;
-    Text description = {0};
-    Schedule padded;
-    Result result;
-    Error ignored;
-    if (family->edges && family->edges(job, &tuning->top[0].schedule, &description, &padded) &&
-        evaluate_schedule(job, &padded, &(SimOptions){0}, &result, &ignored)) {
-        text_copy(tuning->edges, sizeof tuning->edges, text_string(&description));
-        tuning->padded_time_us = result.time_us;
-    }
-    text_free(&description);
-}
-
 static bool run_search(Tuner *tuner, Error *error) {
     Search *search = &tuner->search;
     chain_build(search->job, &search->options->fixed, search->options->extra, &search->chain);
@@ -270,7 +227,7 @@ static bool run_search(Tuner *tuner, Error *error) {
     if (search->tuning->top_count == 0)
         return survey_report_empty(&search->chain, &tuner->survey, error);
     close_funnel(tuner);
-    search->tuning->stopped_early = search->stopped;
+
     return true;
 }
 
@@ -293,10 +250,6 @@ bool tune(const Job *job, const TuneOptions *options, Tuning *tuning, Error *err
     free(tuner.witnesses);
     if (!ok)
         return false;
-    if (options->top > 0) /* asking for fewer must not change the search */
-        tuning->top_count = (int)min64(tuning->top_count, options->top);
-    describe_winner(job, tuning);
     tuning->search_seconds = monotonic_seconds() - start_s;
-    confirm(job, options, tuning);
-    return true;
+    return search_conclude(&tuner.search, error);
 }

@@ -13,7 +13,7 @@ typedef struct {
     int jobs;                /* 0 is one a processor; the answer does not depend on it */
     bool exhaustive;         /* simulate every legal schedule */
     double time_limit_s;     /* 0 is none */
-    EngineKind engine;       /* of the search itself */
+    EngineKind engine;       /* with `exact`, of the results; the search itself is native and folded */
     bool exact;
     bool confirm;           /* run the winner on SimGrid too */
     const Monitor *monitor; /* stopping gives the best so far */

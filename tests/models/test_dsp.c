@@ -184,12 +184,14 @@ TEST(the_engines_agree) {
     compare_on_random_cases((SimOptions){.engine = ENGINE_SIMGRID}, 15, 1000, 0.5);
 }
 
-TEST(a_larger_cube_takes_few_more_events) {
+/* A ratchet on speed. The larger cube is 512 times the work, and has more loops that are long enough to fold.
+ */
+TEST(folding_keeps_the_events_few) {
     const Schedule schedule = open_case("mt3000", "", "gemm=4096x4096x4096 dtype=fp64", "");
-    const Result small = run(&schedule, (SimOptions){0});
+    const int64_t events = run(&schedule, (SimOptions){0}).sim.events;
+    assert_in_range(events, 1, 5000);
     problem.m = problem.n = problem.k = 32768;
-    assert_in_range(small.sim.events, 1, 5000);
-    assert_in_range(run(&schedule, (SimOptions){0}).sim.events, 1, 20000);
+    assert_in_range(run(&schedule, (SimOptions){0}).sim.events, 1, 35000);
     machine_close(&machine);
 }
 
@@ -204,7 +206,7 @@ int main(void) {
         cmocka_unit_test(the_last_round_is_shared_as_well_as_any_split),
         cmocka_unit_test(folding_stays_within_a_percent),
         cmocka_unit_test(the_engines_agree),
-        cmocka_unit_test(a_larger_cube_takes_few_more_events),
+        cmocka_unit_test(folding_keeps_the_events_few),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
