@@ -133,39 +133,45 @@ typedef struct {
     KeySet changed;
 } Walk;
 
+static bool can_stay(const Chain *chain, int link, const Walk *walk, const Schedule *schedule) {
+    const Link *own = &chain->links[link];
+    if ((walk->wandering | walk->lowered | walk->changed) & KEY_BIT(own->key))
+        return false;
+    if (!(walk->changed & own->depends))
+        return true;
+    const bool keeps_choices = !own->axis || !(walk->changed & own->axis->needs);
+    return keeps_choices && chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS;
+}
+
+/* If no value is legal, leaves the key at the one that it wanted, or unset if there was none. */
+static bool choose_again(const Chain *chain, int link, Walk *walk, Schedule *schedule) {
+    const int key = chain->links[link].key;
+    const KeySet own = KEY_BIT(key);
+    int64_t values[AXIS_MOST_CHOICES] = {SCHEDULE_UNSET};
+    const int64_t before = schedule->value[key];
+    const int count = chain_choices(chain, link, schedule, values);
+    int wanted = nearest(values, count, before);
+    if (walk->wandering & own)
+        wanted = wander(walk->random, wanted, count, !is_word(chain, link));
+    else if ((walk->lowered & own) && wanted > 0)
+        wanted -= 1 + (int)random_below(walk->random, 1 + wanted / 3);
+    walk->wandering &= ~own;
+    walk->lowered &= ~own;
+    const bool is_legal = count > 0 && (walk->insisted & own)
+                              ? settle(chain, link, &values[wanted], 1, 0, schedule)
+                              : settle(chain, link, values, count, wanted, schedule);
+    if (!is_legal)
+        schedule->value[key] = values[wanted];
+    walk->changed |= is_legal && schedule->value[key] == before ? 0 : own;
+    return is_legal;
+}
+
 /* Returns the link that has no legal value, or the chain's length. */
-static int walk_from(const Chain *chain, int first, Walk *walk, Schedule *schedule) {
-    for (int link = first; link < chain->length; link++) {
-        const int key = chain->links[link].key;
-        const KeySet own = KEY_BIT(key);
-        if (!((walk->wandering | walk->lowered | walk->changed) & own) &&
-            !(walk->changed & chain->links[link].depends))
-            continue;
-        const bool keeps_choices = !((walk->wandering | walk->lowered | walk->changed) & own) &&
-                                   chain->links[link].axis &&
-                                   !(walk->changed & chain->links[link].axis->needs);
-        if (keeps_choices && chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS)
-            continue;
-        int64_t values[AXIS_MOST_CHOICES];
-        const int64_t before = schedule->value[key];
-        const int count = chain_choices(chain, link, schedule, values);
-        int wanted = nearest(values, count, before);
-        if (walk->wandering & own)
-            wanted = wander(walk->random, wanted, count, !is_word(chain, link));
-        else if (walk->lowered & own)
-            wanted -= wanted > 0 ? 1 + (int)random_below(walk->random, 1 + wanted / 3) : 0;
-        walk->wandering &= ~own;
-        walk->lowered &= ~own;
-        const bool is_firm = count > 0 && (walk->insisted & own);
-        const bool is_legal = is_firm ? settle(chain, link, &values[wanted], 1, 0, schedule)
-                                      : settle(chain, link, values, count, wanted, schedule);
-        if (!is_legal && count > 0)
-            schedule->value[key] = values[wanted];
-        walk->changed |= schedule->value[key] == before && is_legal ? 0 : own;
-        if (!is_legal)
-            return link;
-    }
-    return chain->length;
+static int walk_from(const Chain *chain, int link, Walk *walk, Schedule *schedule) {
+    while (link < chain->length &&
+           (can_stay(chain, link, walk, schedule) || choose_again(chain, link, walk, schedule)))
+        link++;
+    return link;
 }
 
 /* An earlier size that the failed constraint reads, or -1. */

@@ -107,7 +107,7 @@ TEST(the_mix_of_kernels_is_the_cheapest_of_all) {
     for (int i = 0; i < 400; i++) {
         const int largest = 1 + (int)random_below(&seed, 7);
         const int length = 1 + (int)random_below(&seed, 55);
-        double costs[8];
+        double costs[8] = {0};
         int64_t counts[8];
         for (int size = 1; size <= largest; size++)
             costs[size] = (double)(10 * (int64_t)size + random_below(&seed, 25));
@@ -149,7 +149,7 @@ TEST(the_last_round_is_shared_as_well_as_any_split) {
         const int64_t most = schedule.value[dsp_core_tile_key(dim)];
         const int64_t left = dsp_last_round_length(&job, &schedule, dim);
         const int64_t edge = schedule.value[dsp_edge_key(dim)] > 0 ? schedule.value[dsp_edge_key(dim)] : most;
-        double cycles[97];
+        double cycles[97] = {0};
         for (int64_t size = 0; size <= most; size++)
             cycles[size] = dsp_tile_cycles(&job, &schedule, dim, size);
         assert_true(4 * edge >= left);
