@@ -2,6 +2,8 @@
  * issued in one go, as a scheduler that stays with its warp does. */
 #include "isa/warp.h"
 
+#include "base/arith.h"
+
 #include <math.h>
 
 /* A short program needs several passes before its mean settles. */
@@ -207,7 +209,7 @@ static int64_t issues_a_pass(const WarpProgram *program) {
 WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents) {
     Core core;
     start(&core, program, residents, true);
-    const int64_t round = issues_a_pass(program) * core.warp_count;
+    const int64_t round = max64(1, issues_a_pass(program) * core.warp_count);
     const int64_t rounds = (residents.blocks > 1 ? 2 : 1) + LEAST_MEASURED_ISSUES / round;
     run(&core, rounds > 2 ? 2 * round : round);
     const double began_at = core.now;

@@ -191,7 +191,7 @@ static bool shared_memory_fits(const Job *job, const Schedule *schedule, Error *
 #define COVER                                                                                                \
     (TILE | KEY_BIT(GPU_WARPS) | KEY_BIT(GPU_THREAD_M) | KEY_BIT(GPU_THREAD_N) | KEY_BIT(GPU_WARP_M) |       \
      KEY_BIT(GPU_WARP_N))
-#define PIPELINE (KIND | KEY_BIT(GPU_STAGES) | KEY_BIT(GPU_PREFETCH))
+#define PIPELINE (KEY_BIT(GPU_STAGES) | KEY_BIT(GPU_PREFETCH))
 #define BLOCK (COVER | PIPELINE | KEY_BIT(GPU_TILE_K))
 #define CLUSTER (KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_CLUSTER_M) | KEY_BIT(GPU_CLUSTER_N))
 
@@ -202,7 +202,7 @@ const Constraint gpu_constraints[GPU_CONSTRAINT_COUNT] = {
     {"warp layout", COVER, warps_cover_tile},
     {"registers", COVER | KEY_BIT(GPU_REPORTED_REGISTERS), registers_fit},
     {"step depth", COVER | KEY_BIT(GPU_TILE_K), step_holds_instructions},
-    {"pipeline", PIPELINE, pipeline_works},
+    {"pipeline", KIND | PIPELINE, pipeline_works},
     {"core", BLOCK, core_allows},
     {"shared memory", BLOCK | KEY_BIT(GPU_REPORTED_SHARED_BYTES), shared_memory_fits},
     {"cluster", CLUSTER | KEY_BIT(GPU_PERSISTENT), cluster_works},

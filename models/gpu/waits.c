@@ -83,18 +83,22 @@ GpuLatency gpu_launch_latency(const GpuLaunch *launch, const GpuTiming *timing) 
 }
 
 /* The cycles between the ends of steps on a core whose `blocks` each work and wait by turns, at random: the
- * queue with a finite number of sources, whose states are the numbers of blocks at work. */
-static double random_step_cycles(const GpuTiming *timing, int64_t blocks, double wait_cycles) {
+ * queue with a finite number of sources, whose states are the numbers of blocks at work. Blocks of fewer warps
+ * than there are schedulers keep to their own, so the fullest part of the core sets the pace. */
+static double random_step_cycles(const GpuLaunch *launch, const GpuTiming *timing, int64_t blocks, double wait_cycles) {
+    const int64_t parts = clamp64(machine_whole(launch->job->machine, GPU_SCHEDULERS) / launch->block.warps, 1, launch->slots);
+    const int64_t rivals = ceil_div(blocks, parts);
+    const double turn_cycles = timing->step_unit_cycles * launch->slots / (double)ceil_div(launch->slots, parts);
     double weight = 1;
     double weights = 1;
     double steps_a_cycle = 0;
-    for (int64_t working = 1; working <= blocks; working++) {
-        const double interval = fmax(lone_step_cycles(timing) / (double)working, timing->step_unit_cycles);
-        weight *= (double)(blocks - working + 1) * interval / wait_cycles;
+    for (int64_t working = 1; working <= rivals; working++) {
+        const double interval = fmax(lone_step_cycles(timing) / (double)working, turn_cycles);
+        weight *= (double)(rivals - working + 1) * interval / wait_cycles;
         weights += weight;
         steps_a_cycle += weight / interval;
     }
-    return weights / steps_a_cycle;
+    return weights / steps_a_cycle * (double)rivals / (double)blocks;
 }
 
 double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *timing) {
@@ -104,10 +108,10 @@ double gpu_launch_step_unit_cycles(const GpuLaunch *launch, const GpuTiming *tim
     const double wait =
         fmax(1, gpu_launch_latency(launch, timing).first_cycles + gpu_launch_port_cycles(launch));
     const double lone = lone_step_cycles(timing) + wait;
-    const double full = random_step_cycles(timing, launch->slots, wait);
+    const double full = random_step_cycles(launch, timing, launch->slots, wait);
     /* The last wave has fewer blocks to hide each other's waits. */
     const int64_t last = ceil_div(launch->tiles % launch->lanes, launch->sites);
-    const double last_cycles = last > 0 ? (double)last * random_step_cycles(timing, last, wait) : 0;
+    const double last_cycles = last > 0 ? (double)last * random_step_cycles(launch, timing, last, wait) : 0;
     const double last_excess = fmax(0, last_cycles - fmax(lone, (double)last * full));
     const int64_t tiles = launch->tiles / launch->lanes * launch->slots;
     const double orderly = fmax(timing->step_unit_cycles, lone / launch->slots);

@@ -57,8 +57,8 @@ barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
 icache.miss_cycles: {value: 2.446, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 4.3, origin: assumed, source: "as on the H100"}
-compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
 
 # Copies
 cp_async.latency_cycles: {value: 231.1, origin: assumed, source: "as on the H100"}

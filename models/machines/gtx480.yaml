@@ -57,8 +57,8 @@ barrier_cycles: {value: 40, origin: assumed}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}
 icache.miss_cycles: {value: 2.446, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 4.3, origin: assumed, source: "as on the H100"}
-compiler.sunk_loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
+compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
 
 # Copies
 cp_async.latency_cycles: {value: 0, origin: assumed, source: "unused"}

@@ -57,8 +57,8 @@ barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
 icache.bytes: {value: 32768, origin: assumed}
 icache.miss_cycles: {value: 2.446, origin: fitted}
-compiler.loads_in_flight: {value: 4.3, origin: measured, source: "the machine code of the simt kernels"}
-compiler.sunk_loads_in_flight: {value: 1.8, origin: measured, source: "the machine code of the simt kernels"}
+compiler.loads_in_flight: {value: 1.8, origin: measured, source: "the machine code of the simt kernels"}
+compiler.fragment_sets: {value: 1.55, origin: measured, source: "the machine code of the simt kernels"}
 
 # Copies
 cp_async.latency_cycles: {value: 231.1, origin: fitted}

@@ -39,6 +39,12 @@ int64_t sm_look_ahead(const Machine *machine, const GpuBlock *block) {
     return fits || spares_no_registers(machine, block) ? block->prefetch : 0;
 }
 
+/* Loads that follow a barrier land in the registers of the fragments. Sunk ones find those still in use. */
+static double loads_in_flight(const Machine *machine, const GpuBlock *block) {
+    const double fragments = (double)(block->thread_m + block->thread_n) * dtype_bytes((Dtype)block->dtype) / SM_VECTOR_BYTES;
+    return fmax(machine->value[SM_LOADS_IN_FLIGHT], block->prefetch > 0 ? 0 : machine->value[SM_FRAGMENT_SETS] * fragments);
+}
+
 static void generate(const Machine *machine, const GpuBlock *block, bool conflicts, SmKernel *kernel) {
     if (block->kernel == GPU_SIMT)
         sm_generate_simt(machine, block, conflicts, kernel);
@@ -73,8 +79,7 @@ static void add_fixed_costs(const Machine *machine, const GpuBlock *block, const
     } else if (block->kernel == GPU_MULTISTAGE) {
         timing->copy_latency_cycles = value[SM_COPY_LATENCY_CYCLES];
     } else if (sm_look_ahead(machine, block) == 0 && !spares_no_registers(machine, block)) {
-        const double in_flight = value[block->prefetch > 0 ? SM_SUNK_LOADS_IN_FLIGHT : SM_LOADS_IN_FLIGHT];
-        timing->extra_round_trips = fmax(0, sm_thread_loads(block) / in_flight - 1);
+        timing->extra_round_trips = fmax(0, sm_thread_loads(block) / loads_in_flight(machine, block) - 1);
     }
 }
 
