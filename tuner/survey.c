@@ -87,7 +87,8 @@ bool survey_report_empty(const Chain *chain, const Survey *survey, Error *error)
     const int link = (int)max64(survey->dead_end_depth - 1, 0);
     const int key = chain->links[link].key;
     Error why = {0};
-    const int failed = survey->dead_end_depth == 0 || survey->dead_end.value[key] == SCHEDULE_UNSET
+    int64_t values[AXIS_MOST_CHOICES];
+ const int failed = survey->dead_end_depth == 0 || chain_choices(chain, link, &survey->dead_end, values) == 0
                            ? CHAIN_HOLDS
                            : chain_check(chain, link, &survey->dead_end, &why);
     if (failed == CHAIN_HOLDS)

@@ -57,6 +57,8 @@ static bool offers(const Machine *machine, const GpuBlock *block, Error *why) {
     if (machine_whole(machine, GPU_WARP_THREADS) != WARP_LANES)
         return error_set(why, ERROR_REFUSED, "an SM's warp has %d threads; this machine's has %" PRId64,
                          WARP_LANES, machine_whole(machine, GPU_WARP_THREADS));
+    if (block->kernel == GPU_SPECIALIZED && machine->value[SM_HAS_TMA] == 0)
+        return lacks(machine, "TMA, which kernel=specialized needs", why);
     if (block->instruction > GPU_WGMMA ||
         (block->instruction == GPU_WGMMA && machine->value[SM_HAS_WGMMA] == 0))
         return lacks(machine, instruction, why);
@@ -66,8 +68,6 @@ static bool offers(const Machine *machine, const GpuBlock *block, Error *why) {
     if (sm_fmas_per_cycle(machine, block) == 0)
         return error_set(why, ERROR_REFUSED, "%s has no %s for %s", machine->name, instruction,
                          dtype_name(dtype));
-    if (block->kernel == GPU_SPECIALIZED && machine->value[SM_HAS_TMA] == 0)
-        return lacks(machine, "TMA, which kernel=specialized needs", why);
     if (block->kernel == GPU_MULTISTAGE && machine->value[SM_HAS_CP_ASYNC] == 0)
         return lacks(machine, "cp.async, which kernel=multistage needs", why);
     return true;

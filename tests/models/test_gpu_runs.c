@@ -1,12 +1,9 @@
-/* Whole cases on the wavefront machines: the shortcuts against their references, and against real timings. */
+/* Whole cases on the GPUs: the shortcuts against their references, and what the pipelines should do. */
 #include "models/evaluate.h"
 #include "models/gpu/gpu.h"
-#include "studies/validate.h"
 #include "tests/random_case.h"
 
-#include <unistd.h>
-
-static const char *const names[] = {"mi60", "mi100", "mi250x", "k100-ai"};
+static const char *const names[] = {"mi60", "mi100", "mi250x", "k100-ai", "h100", "a100-pcie", "rtx5060ti", "gtx480"};
 
 static Result run(const Job *job, const Schedule *schedule, SimOptions options) {
     Result result;
@@ -104,12 +101,32 @@ TEST(prefetch_hides_the_latency_of_a_lone_workgroup) {
     assert_true(without - with > 2048 * 600);
 }
 
-static bool export_one(const char *keys, Text *text, Error *error) {
+TEST(the_hopper_schedule_nears_the_tensor_peak) {
+    /* 2048 tiles on 128 blocks, each of 128 steps of 128 * 256 * 64 / 2048 cycles. */
+    const int64_t cycles = cycles_of("h100", "gemm=8192x8192x8192 dtype=bf16 layout=nt",
+                                     "tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3,cluster_m=2,group_m=16,persistent=128");
+    assert_in_range(cycles, 16 * 128 * 1024, 16 * 128 * 1024 * 110 / 100);
+}
+
+TEST(stages_divide_the_round_trip_of_a_lone_block) {
+    const char *problem = "gemm=64x64x65536 dtype=bf16 layout=nt";
+    const int64_t two = cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=2");
+    const int64_t five = cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=5");
+    assert_within_percent(two, 4 * five, 5);
+}
+
+TEST(one_tile_too_many_costs_a_whole_wave) {
+    const char *keys = "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=3";
+    const int64_t full = cycles_of("a100-pcie", "gemm=13824x256x8192 dtype=fp16 layout=nt", keys);
+    assert_within_percent(cycles_of("a100-pcie", "gemm=13825x256x8192 dtype=fp16 layout=nt", keys), 2 * full, 3);
+}
+
+static bool export_one(const char *name, const char *keys, Text *text, Error *error) {
     Machine machine;
     Problem problem;
     Schedule schedule = schedule_empty();
     const Job job = {&machine, &problem};
-    assert_ok(machine_open("mi250x", &machine, error), *error);
+    assert_ok(machine_open(name, &machine, error), *error);
     assert_ok(problem_parse("gemm=4096x4096x4096 dtype=fp16", &problem, error), *error);
     assert_ok(schedule_parse(machine.family, keys, &schedule, error), *error);
     assert_ok(schedule_resolve(&job, &schedule, error), *error);
@@ -121,68 +138,32 @@ static bool export_one(const char *keys, Text *text, Error *error) {
 TEST(triton_gets_the_pipeline_and_instruction_in_its_own_terms) {
     Text text = {0};
     Error error;
-    assert_ok(export_one("instruction=mfma_16x16x16,warps=4,stages=1,prefetch=1", &text, &error), error);
+    assert_ok(export_one("mi250x", "instruction=mfma_16x16x16,warps=4,stages=1,prefetch=1", &text, &error), error);
     assert_contains(text_string(&text), "\"matrix_instr_nonkdim\": 16}, num_warps=4, num_stages=2)");
-    assert_false(export_one("stages=2,prefetch=1", &text, &error));
+    assert_false(export_one("mi250x", "stages=2,prefetch=1", &text, &error));
     assert_contains(error.message, "Triton has stages=1");
-    assert_false(export_one("kernel=simt,stages=1,prefetch=1", &text, &error));
+    assert_false(export_one("mi250x", "kernel=simt,stages=1,prefetch=1", &text, &error));
     assert_contains(error.message, "Triton uses the matrix units");
     text_free(&text);
 }
 
-/* ---- Real timings ---- */
-
-typedef struct {
-    Cases cases;
-    double error_sum_percent;
-} Score;
-
-static bool add_error(void *context, int64_t index, const Outcome *outcome, Error *error) {
-    Score *score = context;
-    Measurement measured;
-    if (!outcome->result)
-        return error_set(error, ERROR_REFUSED, "row %d: %s", (int)index + 1, outcome->status);
-    if (!validate_measurement(&score->cases, index, &measured, error))
-        return false;
-    score->error_sum_percent +=
-        100 * fabs(validate_prediction(outcome->result, measured.measure) / measured.value - 1);
-    return true;
-}
-
-/* The limits are a little above today's errors, and only ever come down. */
-static void assert_mean_error(const char *name, double most_percent) {
-    char path[1024];
-    snprintf(path, sizeof path, "%s/../shared/measured/%s.csv", SOURCE_DIR, name);
-    if (access(path, R_OK) != 0)
-        skip();
-    Machine machine;
+TEST(triton_gets_only_what_a_config_can_say) {
+    Text text = {0};
     Error error;
-    Score score = {0};
-    assert_ok(machine_open(name, &machine, &error), error);
-    const CaseOptions options = {machine.family, problem_default(), schedule_empty()};
-    assert_ok(cases_load(path, &options, &score.cases, &error), error);
-    assert_ok(cases_run(&score.cases, &machine, &(SimOptions){0}, 1, add_error, &score, &error), error);
-    const double mean_percent = score.error_sum_percent / (double)score.cases.count;
-    cases_free(&score.cases);
-    machine_close(&machine);
-    if (!(mean_percent <= most_percent))
-        fail_msg("%s is off by %.2f%% on average; the limit is %.1f%%", name, mean_percent, most_percent);
-}
-
-TEST(mi60_keeps_its_accuracy) {
-    assert_mean_error("mi60", 8.5);
-}
-
-TEST(mi100_keeps_its_accuracy) {
-    assert_mean_error("mi100", 6);
-}
-
-TEST(mi250x_keeps_its_accuracy) {
-    assert_mean_error("mi250x", 6);
-}
-
-TEST(k100_ai_keeps_its_accuracy) {
-    assert_mean_error("k100-ai", 12);
+    assert_ok(export_one("h100", "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=3", &text, &error), error);
+    assert_contains(text_string(&text), "triton.Config({\"BLOCK_SIZE_M\": 128, \"BLOCK_SIZE_N\": 256, \"BLOCK_SIZE_K\": 64, "
+                                        "\"GROUP_SIZE_M\": 8}, num_warps=8, num_stages=3),");
+    static const char *const refused[][2] = {
+        {"kernel=specialized", "cannot ask for a producer"},
+        {"tile_m=192,tile_n=64,warps=12", "tile_m to be a power of two"},
+        {"instruction=mma,tile_m=128", "Triton uses wgmma"},
+        {"split_k=2", "takes a second kernel"},
+    };
+    for (int i = 0; i < COUNT_OF(refused); i++) {
+        assert_false(export_one("h100", refused[i][0], &text, &error));
+        assert_contains(error.message, refused[i][1]);
+    }
+    text_free(&text);
 }
 
 int main(void) {
@@ -192,11 +173,11 @@ int main(void) {
         cmocka_unit_test(the_bound_is_never_above_the_time),
         cmocka_unit_test(a_deep_product_nears_the_matrix_peak),
         cmocka_unit_test(prefetch_hides_the_latency_of_a_lone_workgroup),
+        cmocka_unit_test(the_hopper_schedule_nears_the_tensor_peak),
+        cmocka_unit_test(stages_divide_the_round_trip_of_a_lone_block),
+        cmocka_unit_test(one_tile_too_many_costs_a_whole_wave),
+        cmocka_unit_test(triton_gets_only_what_a_config_can_say),
         cmocka_unit_test(triton_gets_the_pipeline_and_instruction_in_its_own_terms),
-        cmocka_unit_test(mi60_keeps_its_accuracy),
-        cmocka_unit_test(mi100_keeps_its_accuracy),
-        cmocka_unit_test(mi250x_keeps_its_accuracy),
-        cmocka_unit_test(k100_ai_keeps_its_accuracy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

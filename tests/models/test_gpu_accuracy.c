@@ -1,0 +1,161 @@
+/* The GPU models against real timings. The limits are a little above today's errors, and only ever come down. */
+#include "models/gpu/keys.h"
+#include "models/schedule.h"
+#include "studies/validate.h"
+#include "tests/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define OWN(name) SOURCE_DIR "/tests/data/" name ".csv"
+#define BORROWED(name) SOURCE_DIR "/../shared/measured/" name ".csv"
+
+enum { MOST_PROBLEMS = 64, FEW = 5 };
+
+typedef struct {
+    double predicted, measured;
+} Pair;
+
+/* Of one problem: the schedules predicted fastest, best first, and the fastest measured. */
+typedef struct {
+    Problem problem;
+    int count;
+    Pair picks[FEW];
+    double best;
+} Ranking;
+
+typedef struct {
+    Machine machine;
+    Cases cases;
+    double *errors_percent;
+    double kernel_error_sum[GPU_KERNEL_COUNT], kernel_rows[GPU_KERNEL_COUNT];
+    int64_t wrong_occupancies;
+    int problem_count;
+    Ranking rankings[MOST_PROBLEMS];
+} Score;
+
+static void rank(Score *score, const Problem *problem, Pair pair) {
+    Ranking *ranking = score->rankings;
+    while (ranking < score->rankings + score->problem_count && !problem_equal(&ranking->problem, problem))
+        ranking++;
+    if (ranking == score->rankings + MOST_PROBLEMS)
+        return;
+    if (ranking == score->rankings + score->problem_count)
+        score->rankings[score->problem_count++] = (Ranking){.problem = *problem, .best = INFINITY};
+    ranking->best = fmin(ranking->best, pair.measured);
+    int at = ranking->count;
+    ranking->count += ranking->count < FEW;
+    for (; at > 0 && pair.predicted < ranking->picks[at - 1].predicted; at--)
+        if (at < FEW)
+            ranking->picks[at] = ranking->picks[at - 1];
+    if (at < FEW)
+        ranking->picks[at] = pair;
+}
+
+static bool add_row(void *context, int64_t index, const Outcome *outcome, Error *error) {
+    Score *score = context;
+    const Result *result = outcome->result;
+    Measurement measured;
+    if (!result)
+        return error_set(error, ERROR_REFUSED, "row %d: %s", (int)index + 1, outcome->status);
+    if (!validate_measurement(&score->cases, index, &measured, error))
+        return false;
+    const Pair pair = {validate_prediction(result, measured.measure), measured.value};
+    score->errors_percent[index] = 100 * (pair.predicted / pair.measured - 1);
+    score->kernel_error_sum[result->schedule.value[GPU_KERNEL]] += fabs(score->errors_percent[index]);
+    score->kernel_rows[result->schedule.value[GPU_KERNEL]]++;
+    rank(score, &result->problem, pair);
+    const Table *table = &score->cases.workload.table;
+    const int column = table_column(table, "measured_blocks_per_sm");
+    if (column >= 0)
+        score->wrong_occupancies += strtol(table_cell(table, index, column), NULL, 10) != result->blocks_per_sm;
+    return true;
+}
+
+/* `blind` hides the compiler's report, which a tuner does not have. */
+static Accuracy run_table(const char *name, const char *path, bool blind, Score *score) {
+    if (access(path, R_OK) != 0)
+        skip();
+    Error error;
+    *score = (Score){0};
+    assert_ok(machine_open(name, &score->machine, &error), error);
+    const CaseOptions options = {score->machine.family, problem_default(), schedule_empty()};
+    assert_ok(cases_load(path, &options, &score->cases, &error), error);
+    if (blind)
+        score->cases.key_columns[GPU_REPORTED_REGISTERS] = score->cases.key_columns[GPU_REPORTED_SHARED_BYTES] = -1;
+    score->errors_percent = calloc((size_t)score->cases.count, sizeof(double));
+    assert_non_null(score->errors_percent);
+    assert_ok(cases_run(&score->cases, &score->machine, &(SimOptions){0}, 0, add_row, score, &error), error);
+    const Accuracy accuracy = validate_accuracy(score->errors_percent, score->cases.count);
+    free(score->errors_percent);
+    cases_free(&score->cases);
+    machine_close(&score->machine);
+    return accuracy;
+}
+
+#define assert_at_most(value, limit)                                                                         \
+    do {                                                                                                     \
+        if (!((value) <= (limit)))                                                                           \
+            fail_msg("%s is %.2f; the limit is %.1f", #value, (double)(value), (double)(limit));             \
+    } while (0)
+
+/* What the best of the first `count` picks loses against the best measured, as a geometric mean. */
+static double lost_percent(const Score *score, int count) {
+    double log_sum = 0;
+    for (const Ranking *ranking = score->rankings; ranking < score->rankings + score->problem_count; ranking++) {
+        double picked = INFINITY;
+        for (int i = 0; i < count; i++)
+            picked = fmin(picked, ranking->picks[i].measured);
+        log_sum += log(ranking->best / picked);
+    }
+    return 100 * (1 - exp(log_sum / score->problem_count));
+}
+
+static void check_h100(const char *path) {
+    static const double kernel_limits[GPU_KERNEL_COUNT] = {[GPU_SIMT] = 9, [GPU_MULTISTAGE] = 8.3, [GPU_SPECIALIZED] = 6};
+    Score score;
+    const Accuracy accuracy = run_table("h100", path, false, &score);
+    assert_at_most(accuracy.mean, 7.6);
+    assert_at_most(accuracy.p90, 17.5);
+    for (int kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++)
+        assert_at_most(score.kernel_error_sum[kernel] / score.kernel_rows[kernel], kernel_limits[kernel]);
+    assert_int_equal(score.wrong_occupancies, 0);
+    assert_at_most(run_table("h100", path, true, &score).mean, 8);
+    assert_at_most(lost_percent(&score, 1), 4);
+    assert_at_most(lost_percent(&score, FEW), 1);
+}
+
+TEST(the_h100_keeps_its_accuracy_where_it_was_fitted) {
+    check_h100(OWN("h100"));
+}
+
+TEST(the_h100_keeps_its_accuracy_on_other_shapes) {
+    check_h100(OWN("h100-held-out"));
+}
+
+TEST(the_other_gpus_keep_their_accuracy) {
+    static const struct {
+        const char *machine, *path;
+        double most_percent;
+    } tables[] = {
+        {"a100-pcie", BORROWED("a100-pcie"), 14}, {"gtx480", BORROWED("gtx480"), 4.5},
+        {"mi60", BORROWED("mi60"), 8.5},          {"mi100", BORROWED("mi100"), 6},
+        {"mi250x", BORROWED("mi250x"), 6},        {"k100-ai", BORROWED("k100-ai"), 12},
+    };
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
+        Score score;
+        const double mean = run_table(tables[i].machine, tables[i].path, false, &score).mean;
+        if (!(mean <= tables[i].most_percent))
+            fail_msg("%s is off by %.2f%% on average; the limit is %.1f%%", tables[i].machine, mean, tables[i].most_percent);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_h100_keeps_its_accuracy_where_it_was_fitted),
+        cmocka_unit_test(the_h100_keeps_its_accuracy_on_other_shapes),
+        cmocka_unit_test(the_other_gpus_keep_their_accuracy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
