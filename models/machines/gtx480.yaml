@@ -45,7 +45,7 @@ issue.alu_cycles: {value: 10, origin: assumed, source: "half of a latency of 18 
 issue.alu_pipe_cycles: {value: 2, origin: assumed, source: "16 lanes at the shader clock"}
 issue.fma_slots: {value: 1, origin: assumed, source: "no register bank conflicts"}
 issue.fma_warp_slots: {value: 1, origin: assumed}
-issue.load_slots: {value: 1.182, origin: fitted, source: "as on the H100"}
+issue.load_slots: {value: 0.2404, origin: assumed, source: "as on the H100"}
 matrix.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -56,7 +56,7 @@ cp_async.line_cycles: {value: 1, origin: assumed, source: "unused"}
 barrier_cycles: {value: 40, origin: assumed}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}
-icache.miss_cycles: {value: 2.446, origin: assumed, source: "as on the H100"}
+icache.miss_cycles: {value: 2.434, origin: assumed, source: "as on the H100"}
 compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
 compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
 
@@ -70,9 +70,9 @@ cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 # Memory
 drift: {value: 1, origin: assumed, source: "as on the H100"}
 disorder: {value: 1, origin: assumed, source: "as on the H100"}
-port.overlap: {value: 0.7493, origin: assumed, source: "as on the H100"}
-l2.queueing: {value: 0.4085, origin: assumed, source: "as on the H100"}
-dram.queueing: {value: 1.036, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.7846, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.3692, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 1.02, origin: assumed, source: "as on the H100"}
 l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 16, origin: assumed}
 port.store_bytes_per_cycle: {value: 16, origin: assumed}
@@ -86,4 +86,4 @@ l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
 l2.latency_ns: {value: 171, origin: assumed, source: "240 cycles"}
 dram.latency_ns: {value: 257, origin: assumed, source: "400 to 800 cycles in all"}
 dram.gb_per_s: {value: 155, origin: measured, source: "of a peak of 177"}
-dram.write_cost: {value: 1.81, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.746, origin: assumed, source: "as on the H100"}

@@ -8,7 +8,7 @@ clock_mhz: {value: 1980, origin: spec, source: "the device's attributes"}
 cores: {value: 132, origin: spec, source: "the device's attributes"}
 launch_us: {value: 2.5, origin: assumed, source: "a queued launch"}
 startup_cycles: {value: 4460, origin: measured, source: "an empty kernel under Nsight Compute"}
-error_percent: {value: 6, origin: measured, source: "mean error on shapes that were not fitted to"}
+error_percent: {value: 7, origin: measured, source: "mean error on shapes that were not fitted to"}
 clock.matrix_fraction: {value: 0.917, origin: measured, source: "cycles over time of the counted runs"}
 clock.droop_fraction: {value: 0.163, origin: measured, source: "cycles over time of the counted runs"}
 
@@ -83,7 +83,7 @@ l2.gb_per_s: {value: 7818, origin: measured, source: "reading 8 MiB over and ove
 l2.write_gb_per_s: {value: 3980, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.atomic_gb_per_s: {value: 3230, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.merge_fraction: {value: 0.8071, origin: fitted}
-l2.latency_ns: {value: 168, origin: fitted}
+l2.latency_ns: {value: 168, origin: fitted, source: "the slowest of a step's lines; a single load takes 146"}
 dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
 dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}
 dram.write_cost: {value: 1.746, origin: fitted}
