@@ -88,9 +88,10 @@ bool survey_report_empty(const Chain *chain, const Survey *survey, Error *error)
     const int key = chain->links[link].key;
     Error why = {0};
     int64_t values[AXIS_MOST_CHOICES];
- const int failed = survey->dead_end_depth == 0 || chain_choices(chain, link, &survey->dead_end, values) == 0
-                           ? CHAIN_HOLDS
-                           : chain_check(chain, link, &survey->dead_end, &why);
+    const int failed =
+        survey->dead_end_depth == 0 || chain_choices(chain, link, &survey->dead_end, values) == 0
+            ? CHAIN_HOLDS
+            : chain_check(chain, link, &survey->dead_end, &why);
     if (failed == CHAIN_HOLDS)
         return error_set(error, ERROR_REFUSED, "no schedule is legal: no value of %s suits the other keys",
                          chain->job->machine->family->schedule_keys.keys[key].name);

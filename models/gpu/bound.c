@@ -45,7 +45,7 @@ static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing,
     const double turn = floor(latency.later_cycles) + port + timing->fetch_cycles +
                         (launch->pipeline == GPU_ASYNCHRONOUS ? math : timing->stash_cycles);
     /* A producer starts with one more buffer free. */
- const int64_t turns = max64(0, launch->steps - 1 - (launch->pipeline == GPU_PRODUCER)) / launch->ahead;
+    const int64_t turns = max64(0, launch->steps - 1 - (launch->pipeline == GPU_PRODUCER)) / launch->ahead;
     return floor(latency.first_cycles) + least_port_cycles(launch) +
            fmax(steps * math + (steps - (double)launch->ahead) * fetch, (double)turns * turn + math);
 }

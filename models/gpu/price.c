@@ -276,7 +276,7 @@ static void build_platform(Model *model, Platform *platform) {
 bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error) {
     Model model = {.trace = trace};
     GpuBlock block = {0};
- if (!gpu_accepts(job, error) || !read_block(job, trace, &block, error))
+    if (!gpu_accepts(job, error) || !read_block(job, trace, &block, error))
         return false;
     gpu_launch_init(&model.launch, job, &block, &trace->grid);
     if (!gpu_time(job->machine, &block, model.launch.slots, &model.timing, error))

@@ -10,7 +10,8 @@
 #include <math.h>
 
 /* From an H100's counts of sectors: the cores whose reads can be merged, what is left of that when rows are
- * not whole lines or blocks are in clusters, and how it fades with the bytes that a core has under way and has loaded. */
+ * not whole lines or blocks are in clusters, and how it fades with the bytes that a core has under way and
+ * has loaded. */
 #define MERGING_CORES 14.0
 #define MERGING_PART_LINES 0.67
 #define MERGING_IN_CLUSTERS 0.25
@@ -70,7 +71,8 @@ static double merged_share(const GpuLaunch *launch, Operand operand) {
     const double wandered =
         pow(launch->slots * flying_bytes / MERGING_FLYING_BYTES, MERGING_FLYING_EXPONENT) *
         log(1 + loaded_bytes / MERGING_LOADED_BYTES);
-    return fraction * (1 - 1 / fmax(1, sharers)) / (1 + MERGING_DECAY * wandered) * (cluster_blocks > 1 ? MERGING_IN_CLUSTERS : 1);
+    return fraction * (1 - 1 / fmax(1, sharers)) / (1 + MERGING_DECAY * wandered) *
+           (cluster_blocks > 1 ? MERGING_IN_CLUSTERS : 1);
 }
 
 static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double panel_bytes) {

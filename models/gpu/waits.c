@@ -83,12 +83,15 @@ GpuLatency gpu_launch_latency(const GpuLaunch *launch, const GpuTiming *timing) 
 }
 
 /* The cycles between the ends of steps on a core whose `blocks` each work and wait by turns, at random: the
- * queue with a finite number of sources, whose states are the numbers of blocks at work. Blocks of fewer warps
- * than there are schedulers keep to their own, so the fullest part of the core sets the pace. */
-static double random_step_cycles(const GpuLaunch *launch, const GpuTiming *timing, int64_t blocks, double wait_cycles) {
-    const int64_t parts = clamp64(machine_whole(launch->job->machine, GPU_SCHEDULERS) / launch->block.warps, 1, launch->slots);
+ * queue with a finite number of sources, whose states are the numbers of blocks at work. Blocks of fewer
+ * warps than there are schedulers keep to their own, so the fullest part of the core sets the pace. */
+static double random_step_cycles(const GpuLaunch *launch, const GpuTiming *timing, int64_t blocks,
+                                 double wait_cycles) {
+    const int64_t parts =
+        clamp64(machine_whole(launch->job->machine, GPU_SCHEDULERS) / launch->block.warps, 1, launch->slots);
     const int64_t rivals = ceil_div(blocks, parts);
-    const double turn_cycles = timing->step_unit_cycles * launch->slots / (double)ceil_div(launch->slots, parts);
+    const double turn_cycles =
+        timing->step_unit_cycles * launch->slots / (double)ceil_div(launch->slots, parts);
     double weight = 1;
     double weights = 1;
     double steps_a_cycle = 0;

@@ -45,11 +45,11 @@ issue.alu_cycles: {value: 2.539, origin: assumed, source: "as on the H100"}
 issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "as on the H100"}
 issue.fma_slots: {value: 1.178, origin: assumed, source: "as on the H100"}
 issue.fma_warp_slots: {value: 1.616, origin: assumed, source: "as on the H100"}
-issue.load_slots: {value: 0.2404, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 1.521, origin: fitted, source: "as on the H100"}
 matrix.latency_cycles: {value: 25, origin: assumed, source: "as on the H100"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
-shared.bytes_per_cycle: {value: 123, origin: assumed, source: "as on the H100"}
+shared.bytes_per_cycle: {value: 95.57, origin: fitted, source: "as on the H100"}
 shared.latency_cycles: {value: 23, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
 cp_async.line_cycles: {value: 0.8103, origin: assumed, source: "as on the H100"}

@@ -45,7 +45,7 @@ issue.alu_cycles: {value: 10, origin: assumed, source: "half of a latency of 18 
 issue.alu_pipe_cycles: {value: 2, origin: assumed, source: "16 lanes at the shader clock"}
 issue.fma_slots: {value: 1, origin: assumed, source: "no register bank conflicts"}
 issue.fma_warp_slots: {value: 1, origin: assumed}
-issue.load_slots: {value: 0.2404, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 1.18, origin: fitted, source: "as on the H100"}
 matrix.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}

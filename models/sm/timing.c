@@ -41,8 +41,10 @@ int64_t sm_look_ahead(const Machine *machine, const GpuBlock *block) {
 
 /* Loads that follow a barrier land in the registers of the fragments. Sunk ones find those still in use. */
 static double loads_in_flight(const Machine *machine, const GpuBlock *block) {
-    const double fragments = (double)(block->thread_m + block->thread_n) * dtype_bytes((Dtype)block->dtype) / SM_VECTOR_BYTES;
-    return fmax(machine->value[SM_LOADS_IN_FLIGHT], block->prefetch > 0 ? 0 : machine->value[SM_FRAGMENT_SETS] * fragments);
+    const double fragments =
+        (double)(block->thread_m + block->thread_n) * dtype_bytes((Dtype)block->dtype) / SM_VECTOR_BYTES;
+    return fmax(machine->value[SM_LOADS_IN_FLIGHT],
+                block->prefetch > 0 ? 0 : machine->value[SM_FRAGMENT_SETS] * fragments);
 }
 
 static void generate(const Machine *machine, const GpuBlock *block, bool conflicts, SmKernel *kernel) {

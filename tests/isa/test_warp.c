@@ -4,8 +4,13 @@
 
 static WarpInstruction *add(WarpProgram *program, WarpOp op, int count, double pipe_cycles) {
     WarpInstruction *instruction = &program->instructions[program->count++];
-    *instruction = (WarpInstruction){.op = op, .count = count, .reads = WARP_NO_GROUP, .writes = WARP_NO_GROUP,
-                                     .issue_cycles = 1, .pipe_cycles = pipe_cycles, .note = ""};
+    *instruction = (WarpInstruction){.op = op,
+                                     .count = count,
+                                     .reads = WARP_NO_GROUP,
+                                     .writes = WARP_NO_GROUP,
+                                     .issue_cycles = 1,
+                                     .pipe_cycles = pipe_cycles,
+                                     .note = ""};
     return instruction;
 }
 

@@ -3,7 +3,8 @@
 #include "models/gpu/gpu.h"
 #include "tests/random_case.h"
 
-static const char *const names[] = {"mi60", "mi100", "mi250x", "k100-ai", "h100", "a100-pcie", "rtx5060ti", "gtx480"};
+static const char *const names[] = {"mi60", "mi100",     "mi250x",    "k100-ai",
+                                    "h100", "a100-pcie", "rtx5060ti", "gtx480"};
 
 static Result run(const Job *job, const Schedule *schedule, SimOptions options) {
     Result result;
@@ -103,22 +104,26 @@ TEST(prefetch_hides_the_latency_of_a_lone_workgroup) {
 
 TEST(the_hopper_schedule_nears_the_tensor_peak) {
     /* 2048 tiles on 128 blocks, each of 128 steps of 128 * 256 * 64 / 2048 cycles. */
-    const int64_t cycles = cycles_of("h100", "gemm=8192x8192x8192 dtype=bf16 layout=nt",
-                                     "tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3,cluster_m=2,group_m=16,persistent=128");
+    const int64_t cycles =
+        cycles_of("h100", "gemm=8192x8192x8192 dtype=bf16 layout=nt",
+                  "tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3,cluster_m=2,group_m=16,persistent=128");
     assert_in_range(cycles, 16 * 128 * 1024, 16 * 128 * 1024 * 110 / 100);
 }
 
 TEST(stages_divide_the_round_trip_of_a_lone_block) {
     const char *problem = "gemm=64x64x65536 dtype=bf16 layout=nt";
-    const int64_t two = cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=2");
-    const int64_t five = cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=5");
+    const int64_t two =
+        cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=2");
+    const int64_t five =
+        cycles_of("h100", problem, "kernel=specialized,tile_m=64,tile_n=64,tile_k=64,stages=5");
     assert_within_percent(two, 4 * five, 5);
 }
 
 TEST(one_tile_too_many_costs_a_whole_wave) {
     const char *keys = "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=3";
     const int64_t full = cycles_of("a100-pcie", "gemm=13824x256x8192 dtype=fp16 layout=nt", keys);
-    assert_within_percent(cycles_of("a100-pcie", "gemm=13825x256x8192 dtype=fp16 layout=nt", keys), 2 * full, 3);
+    assert_within_percent(cycles_of("a100-pcie", "gemm=13825x256x8192 dtype=fp16 layout=nt", keys), 2 * full,
+                          3);
 }
 
 static bool export_one(const char *name, const char *keys, Text *text, Error *error) {
@@ -138,7 +143,8 @@ static bool export_one(const char *name, const char *keys, Text *text, Error *er
 TEST(triton_gets_the_pipeline_and_instruction_in_its_own_terms) {
     Text text = {0};
     Error error;
-    assert_ok(export_one("mi250x", "instruction=mfma_16x16x16,warps=4,stages=1,prefetch=1", &text, &error), error);
+    assert_ok(export_one("mi250x", "instruction=mfma_16x16x16,warps=4,stages=1,prefetch=1", &text, &error),
+              error);
     assert_contains(text_string(&text), "\"matrix_instr_nonkdim\": 16}, num_warps=4, num_stages=2)");
     assert_false(export_one("mi250x", "stages=2,prefetch=1", &text, &error));
     assert_contains(error.message, "Triton has stages=1");
@@ -151,8 +157,9 @@ TEST(triton_gets_only_what_a_config_can_say) {
     Text text = {0};
     Error error;
     assert_ok(export_one("h100", "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=3", &text, &error), error);
-    assert_contains(text_string(&text), "triton.Config({\"BLOCK_SIZE_M\": 128, \"BLOCK_SIZE_N\": 256, \"BLOCK_SIZE_K\": 64, "
-                                        "\"GROUP_SIZE_M\": 8}, num_warps=8, num_stages=3),");
+    assert_contains(text_string(&text),
+                    "triton.Config({\"BLOCK_SIZE_M\": 128, \"BLOCK_SIZE_N\": 256, \"BLOCK_SIZE_K\": 64, "
+                    "\"GROUP_SIZE_M\": 8}, num_warps=8, num_stages=3),");
     static const char *const refused[][2] = {
         {"kernel=specialized", "cannot ask for a producer"},
         {"tile_m=192,tile_n=64,warps=12", "tile_m to be a power of two"},

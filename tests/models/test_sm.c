@@ -60,12 +60,18 @@ TEST(refusals_name_what_is_lacking_or_the_limit) {
         {"gtx480", BF16, "", "gtx480 has no unit that multiplies bf16"},
         {"gtx480", FP32, "kernel=multistage", "gtx480 has no tensor cores for fp32"},
         {"h100", BF16, "instruction=mfma_16x16x16", "h100 has no mfma_16x16x16"},
-        {"h100", BF16, "instruction=wgmma,tile_m=32", "tile_m must be a multiple of 64 (wgmma); this schedule has 32"},
-        {"h100", BF16, "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=5", "has 232448 bytes of shared memory; this schedule needs 245760"},
-        {"h100", BF16, "tile_m=256,tile_n=256,warps=8", "a thread has 255 registers; this schedule needs 272"},
-        {"h100", BF16, "tile_m=128,tile_n=128,warps=16,registers=136", "a core has 65536 registers; this schedule needs 69632"},
-        {"h100", FP32, "tile_m=128,tile_n=128,thread_m=2,thread_n=4", "holds 1024 threads; this schedule needs 2048"},
-        {"h100", FP32, "tile_m=128,tile_n=128,thread_m=8,thread_n=8,warps=4", "takes 256 threads of 8x8 outputs; this schedule has 128"},
+        {"h100", BF16, "instruction=wgmma,tile_m=32",
+         "tile_m must be a multiple of 64 (wgmma); this schedule has 32"},
+        {"h100", BF16, "tile_m=128,tile_n=256,tile_k=64,warps=8,stages=5",
+         "has 232448 bytes of shared memory; this schedule needs 245760"},
+        {"h100", BF16, "tile_m=256,tile_n=256,warps=8",
+         "a thread has 255 registers; this schedule needs 272"},
+        {"h100", BF16, "tile_m=128,tile_n=128,warps=16,registers=136",
+         "a core has 65536 registers; this schedule needs 69632"},
+        {"h100", FP32, "tile_m=128,tile_n=128,thread_m=2,thread_n=4",
+         "holds 1024 threads; this schedule needs 2048"},
+        {"h100", FP32, "tile_m=128,tile_n=128,thread_m=8,thread_n=8,warps=4",
+         "takes 256 threads of 8x8 outputs; this schedule has 128"},
         {"h100", BF16, "kernel=specialized,stages=1", "needs 2 stages; this schedule has 1"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -79,7 +85,8 @@ TEST(refusals_name_what_is_lacking_or_the_limit) {
 
 /* On an H100 whose shared memory and FMAs run at their nominal rates. */
 static double step_unit_cycles(const char *fields, const char *keys, int resident) {
-    static const char *const nominal[] = {"shared.bytes_per_cycle=128", "issue.fma_slots=1", "issue.load_slots=0"};
+    static const char *const nominal[] = {"shared.bytes_per_cycle=128", "issue.fma_slots=1",
+                                          "issue.load_slots=0"};
     Fixture fixture;
     GpuTiming timing;
     assert_ok(open_case(&fixture, "h100", fields, keys), fixture.error);
@@ -92,24 +99,30 @@ static double step_unit_cycles(const char *fields, const char *keys, int residen
 }
 
 TEST(a_step_takes_as_long_as_its_busiest_pipe) {
-    assert_within_percent(step_unit_cycles(BF16, "kernel=specialized,tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3", 1),
-                          128 * 256 * 64 / 2048, 0.01);
+    assert_within_percent(
+        step_unit_cycles(BF16, "kernel=specialized,tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3", 1),
+        128 * 256 * 64 / 2048, 0.01);
     /* A wgmma of 32 columns reads (64 + 32) * 32 bytes, which takes longer than its 16 cycles of products. */
-    assert_within_percent(step_unit_cycles(BF16, "kernel=specialized,tile_m=64,tile_n=32,tile_k=64,warps=8,stages=3", 1),
-                          4 * 24, 0.01);
+    assert_within_percent(
+        step_unit_cycles(BF16, "kernel=specialized,tile_m=64,tile_n=32,tile_k=64,warps=8,stages=3", 1),
+        4 * 24, 0.01);
     /* Each of 8 warps reads A in 2 passes and B in 4 for each k, loads 5 vectors of 4 lines, and stores A a
      * word at a time with four lanes to a bank. Nsight Compute counts 2255 passes for this kernel. */
-    assert_within_percent(step_unit_cycles(FP32, "tile_m=128,tile_n=32,tile_k=32,thread_m=4,thread_n=4,stages=1", 1),
-                          8 * (32 * (2 + 4) + 5 * 4 + 16 * 4 + 4), 0.01);
+    assert_within_percent(
+        step_unit_cycles(FP32, "tile_m=128,tile_n=32,tile_k=32,thread_m=4,thread_n=4,stages=1", 1),
+        8 * (32 * (2 + 4) + 5 * 4 + 16 * 4 + 4), 0.01);
     /* Two warps a scheduler issue 8 * (64 + 4) products and reads, and 2 * 13 + 5 + 2 + 10 others. */
-    assert_within_percent(step_unit_cycles(FP32, "tile_m=128,tile_n=128,tile_k=8,thread_m=8,thread_n=8,stages=1", 1), 2 * (8 * 68 + 43), 0.01);
+    assert_within_percent(
+        step_unit_cycles(FP32, "tile_m=128,tile_n=128,tile_k=8,thread_m=8,thread_n=8,stages=1", 1),
+        2 * (8 * 68 + 43), 0.01);
 }
 
 static Result simulate(const char *fields, const char *keys) {
     Fixture fixture;
     Result result;
     assert_ok(open_case(&fixture, "h100", fields, keys), fixture.error);
-    assert_ok(evaluate_schedule(&fixture.job, &fixture.schedule, &(SimOptions){0}, &result, &fixture.error), fixture.error);
+    assert_ok(evaluate_schedule(&fixture.job, &fixture.schedule, &(SimOptions){0}, &result, &fixture.error),
+              fixture.error);
     machine_close(&fixture.machine);
     return result;
 }
@@ -126,8 +139,10 @@ TEST(the_tile_order_sets_how_often_operands_are_read) {
     /* 132 x 132 tiles with panels of 8 MiB, of which L2 keeps none from one wave of 132 to the next. */
     const char *problem = "gemm=16896x16896x32768 dtype=bf16 layout=nt";
     const double panel_bytes = 128.0 * 32768 * 2;
-    assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=1").sim.dram_read_bytes, 132 * (1 + 132) * panel_bytes, 0.5);
-    assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=12").sim.dram_read_bytes, 132 * (12 + 11) * panel_bytes, 0.5);
+    assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=1").sim.dram_read_bytes,
+                          132 * (1 + 132) * panel_bytes, 0.5);
+    assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=12").sim.dram_read_bytes,
+                          132 * (12 + 11) * panel_bytes, 0.5);
 }
 
 TEST(a_convolution_reads_its_input_and_not_its_windows) {
@@ -144,7 +159,8 @@ TEST(the_clock_falls_under_tensor_load) {
     assert_within_percent(clock_mhz(FP32, ""), 1980, 0.01);
     assert_within_percent(clock_mhz("gemm=128x128x4096 dtype=bf16", ONE_A_CORE), 1980, 0.01);
     assert_within_percent(clock_mhz("gemm=16x8192x8192 dtype=bf16", "tile_m=16,tile_n=64"), 1816, 0.5);
-    assert_in_range(clock_mhz(BF16, "kernel=specialized,tile_m=128,tile_n=256,stages=3,persistent=132"), 1520, 1620);
+    assert_in_range(clock_mhz(BF16, "kernel=specialized,tile_m=128,tile_n=256,stages=3,persistent=132"), 1520,
+                    1620);
 }
 
 TEST(an_edited_trace_is_held_to_the_machine) {
