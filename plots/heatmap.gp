@@ -1,5 +1,5 @@
 # A sweep over two keys, in a palette (cividis) whose lightness rises evenly.
-eval margins(label_width + 60, 130, 56, 50)
+eval margins(label_width + 60, 160, 56, 50)
 set palette defined (0 '#00204d', 1 '#414d6b', 2 '#7c7b78', 3 '#bcaf6f', 4 '#ffea46')
 set cbrange [low : high > low ? high : 1.01 * low + 1e-9]
 set format cb high < 1e7 || high < 1.1 * low ? '%.7g' : '%.1s %c'
