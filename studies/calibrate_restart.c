@@ -1,6 +1,6 @@
 /* Data that the model can match almost exactly, such as planted results, should be matched exactly: what is
  * left is then a dip in the simulation's roughness or a wrong bottleneck, which no slope leads out of. So
- * such a fit starts again from nearby points. On real measurements, that would only chase the noise. */
+ * such a fit starts again from nearby points. With more scatter, that would only chase the noise. */
 #include "studies/calibrate_fit.h"
 
 #include "base/arith.h"
@@ -9,7 +9,8 @@
 #include <string.h>
 
 #define EXACT_SCATTER 2e-5
-#define NEARLY_EXACT_SCATTER 0.01
+#define NEARLY_EXACT_SCATTER 0.02
+#define LEAST_GAIN 0.1   /* of the scatter; less is luck with the roughness */
 #define WIDEST_KICK 0.25 /* of the logarithm */
 enum { LEAST_ROUNDS_LEFT = 6 };
 
@@ -52,7 +53,7 @@ bool fit_solve(Fit *fit, Error *error) {
         again.unknowns = unknowns;
         solved = fit_descend(&again, error);
         fit->evaluations = again.evaluations;
-        if (solved && again.converged && again.scatter < fit->scatter)
+        if (solved && again.converged && again.scatter < (1 - LEAST_GAIN) * fit->scatter)
             adopt(fit, &again);
     }
     return solved;
