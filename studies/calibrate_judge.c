@@ -48,13 +48,13 @@ static double scatter(const double *residuals, int64_t count) {
 
 /* How long a vector of errors may lie along one unknown's own effect. Scatter averages out over the rows, and
  * gives two standard deviations. A misfit as small as the simulation's roughness does not: all of it may be
- * due to that unknown. */
+ * due to that unknown, and it is doubled too, since the slopes are as rough. */
 static double noise_length(const double *residuals, int64_t count) {
     double squares = 0;
     for (int64_t row = 0; row < count; row++)
         squares += isnan(residuals[row]) ? 0 : residuals[row] * residuals[row];
     const double systematic = fmin(sqrt(squares), ROUGHNESS * sqrt((double)count));
-    return fmax(fmax(2 * scatter(residuals, count), systematic), LEAST_NOISE);
+    return fmax(2 * fmax(scatter(residuals, count), systematic), LEAST_NOISE);
 }
 
 /* The unknown with the largest partial correlation. */
