@@ -1,8 +1,10 @@
 /* What happens around every command: its options are checked, its machine opened, its pictures written. */
+#include "base/arith.h"
 #include "cli/cli.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static bool check_usage(const Command *command, const Arguments *arguments, Error *error) {
     const char *name = command->name;
@@ -22,6 +24,31 @@ static bool check_usage(const Command *command, const Arguments *arguments, Erro
         return error_set(error, ERROR_INPUT, "%s prints text, json or csv, not yaml", name);
     return option_needs(arguments, OPTION_PLOT_KIND, OPTION_PLOT, error) &&
            option_needs(arguments, OPTION_KEEP_PLOT_DATA, OPTION_PLOT, error);
+}
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat one;
+    struct stat other;
+    return path && other_path && stat(path, &one) == 0 && stat(other_path, &other) == 0 &&
+           S_ISREG(one.st_mode) && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+/* A fit may be written over the machine file that it started from. */
+static bool check_outputs(const Command *command, const Arguments *arguments, Error *error) {
+    static const Option outputs[] = {OPTION_OUTPUT, OPTION_JUNIT, OPTION_PLOT, OPTION_REPORT,
+                                     OPTION_TIMELINE};
+    for (int i = 0; i < COUNT_OF(outputs); i++) {
+        const bool writes_machine = outputs[i] == OPTION_OUTPUT && (command->options & OPT(FIT));
+        const char *output = option_text(arguments, outputs[i]);
+        const char *inputs[] = {arguments->operand, option_text(arguments, OPTION_CASES),
+                                option_text(arguments, OPTION_WORKLOAD), option_text(arguments, OPTION_STORE),
+                                writes_machine ? NULL : option_text(arguments, OPTION_MACHINE)};
+        for (int j = 0; j < COUNT_OF(inputs); j++)
+            if (is_same_file(output, inputs[j]))
+                return error_set(error, ERROR_INPUT, "%s would replace the input %s",
+                                 option_row(outputs[i])->key.name, inputs[j]);
+    }
+    return true;
 }
 
 static void read_common_options(const Command *command, Cli *cli, Text *overrides) {
@@ -68,7 +95,7 @@ static bool open_pictures(const Command *command, Cli *cli, Error *error) {
 bool command_run(const Command *command, int count, char *const *words, Error *error) {
     Cli cli = {0};
     if (!arguments_parse(command->name, command->options, count, words, &cli.arguments, error) ||
-        !check_usage(command, &cli.arguments, error))
+        !check_usage(command, &cli.arguments, error) || !check_outputs(command, &cli.arguments, error))
         return false;
     Text overrides = {0};
     read_common_options(command, &cli, &overrides);

@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { DUMP_MOST_BYTES = 16 << 20 };
 
@@ -58,18 +57,9 @@ static bool print_import(const Cli *cli, const Import *import, const char *outpu
     return true;
 }
 
-static bool is_same_file(const char *path, const char *other_path) {
-    struct stat one;
-    struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && S_ISREG(one.st_mode) &&
-           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
 static bool run_import(Cli *cli, Error *error) {
     const char *path = cli->arguments.operand;
     const char *output = option_text(&cli->arguments, OPTION_OUTPUT);
-    if (is_same_file(path, output))
-        return error_set(error, ERROR_INPUT, "--output %s would replace the dump itself", output);
     const int device = (int)option_number(&cli->arguments, OPTION_DEVICE, -1);
     Text dump = {0};
     Import import;

@@ -39,10 +39,12 @@ static bool run_cases(Cli *cli, const char *source, Error *error) {
 }
 
 static bool run_run(Cli *cli, Error *error) {
-    const char *source = option_text(&cli->arguments, OPTION_CASES);
+    const Option table = option_given(&cli->arguments, OPTION_CASES) ? OPTION_CASES : OPTION_WORKLOAD;
+    const char *source = option_text(&cli->arguments, table);
+    const OptionSet rivals =
+        OPT(GEMM) | OPT(CONV) | OPT(TIMELINE) | (table == OPTION_CASES ? OPT(WORKLOAD) : 0);
     if (source)
-        return option_excludes(&cli->arguments, OPTION_CASES, OPT(GEMM) | OPT(CONV) | OPT(TIMELINE), error) &&
-               run_cases(cli, source, error);
+        return option_excludes(&cli->arguments, table, rivals, error) && run_cases(cli, source, error);
     Problem problem;
     Schedule schedule;
     Result result;
@@ -65,7 +67,7 @@ const Command run_command = {
     .examples = "tilesim run --machine mt3000 --gemm 4096x4096x4096 --dtype fp64 --schedule scheme=regular\n"
                 "tilesim run --machine h100 --gemm 4096x4096x4096 --dtype bf16 --set dram.gb_per_s=2000\n"
                 "tilesim run --machine h100 --cases bert-large --format csv > baseline.csv\n",
-    .options = OPTIONS_MACHINE | OPTIONS_PROBLEM | OPT(SCHEDULE) | OPT(CASES) | OPT(FORMAT) |
+    .options = OPTIONS_MACHINE | OPTIONS_PROBLEM | OPT(SCHEDULE) | OPT(CASES) | OPT(WORKLOAD) | OPT(FORMAT) |
                OPTIONS_SIMULATION | OPTIONS_PICTURES | OPT(TIMELINE),
     .required = OPT(MACHINE),
     .run = run_run,

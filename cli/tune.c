@@ -35,6 +35,7 @@ static bool print_csv(const Cli *cli, const TuneOptions *options, const Tuning *
     for (int i = 0; ok && i < count; i++) {
         json_t *row = record_row(&cli->provenance, &(Outcome){.result = &tuning->top[i]});
         json_object_set_new(row, "fixed", record_schedule(cli->machine->family, &options->fixed));
+        json_object_set_new(row, "export", record_string(option_text(&cli->arguments, OPTION_EXPORT)));
         json_object_set_new(row, "rank", json_integer(i + 1));
         json_object_set_new(row, "tied", json_boolean(i < tuning->tie_count));
         json_object_set_new(row, "simgrid_cycles",

@@ -91,6 +91,10 @@ bool show_tuning(const Cli *cli, const Tuning *tuning, Error *error) {
     show_title(cli, &best->problem);
     show_result(cli, best);
     show_confirmation(tuning);
+    const char *format = option_text(&cli->arguments, OPTION_EXPORT);
+    if (format && cli->machine->family->exporter->constraint)
+        output_field("searched", "only what %s can express; without --export, a faster schedule may be found",
+                     format);
     show_breakdown(&best->sim);
     show_edges(tuning);
     if (!show_runners_up(cli->machine->family, tuning, error) || !show_funnel(tuning, error))

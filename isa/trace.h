@@ -141,7 +141,7 @@ typedef struct {
 typedef struct {
     char family[TRACE_NAME_BYTES];
     char problem[320];  /* in words that the models read */
-    char schedule[768]; /* a label: it affects nothing */
+    char schedule[768]; /* a label: it does not affect the run */
     int teams, members;
     bool has_grid;
     Grid grid;

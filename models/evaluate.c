@@ -90,13 +90,39 @@ bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem 
     return machine->family->accepts(&(Job){machine, problem}, error);
 }
 
+/* Whether the trace is still what the schedule in its label gives. */
+static bool matches_label(const Job *job, const Trace *trace, Schedule *label) {
+    Trace lowered;
+    Text given = {0};
+    Text expected = {0};
+    const bool has_label = trace->schedule[0] &&
+                           schedule_parse(job->machine->family, trace->schedule, label, NULL) &&
+                           evaluate_lower(job, label, &lowered, NULL);
+    if (has_label) {
+        trace_print(trace, &given);
+        trace_print(&lowered, &expected);
+    }
+    const bool matches = has_label && strcmp(text_string(&given), text_string(&expected)) == 0;
+    text_free(&given);
+    text_free(&expected);
+    return matches;
+}
+
 bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions *options, Result *result,
                     Error *error) {
     Problem problem;
+    const Job job = {machine, &problem};
     if (!evaluate_trace_problem(machine, trace, &problem, error))
         return false;
     Schedule label = schedule_empty();
-    if (!schedule_parse(machine->family, trace->schedule, &label, NULL))
-        label = schedule_empty();
-    return price_and_run(&(Job){machine, &problem}, &label, trace, options, result, error);
+    if (matches_label(&job, trace, &label))
+        return price_and_run(&job, &label, trace, options, result, error);
+    label = schedule_empty();
+    if (!price_and_run(&job, &label, trace, options, result, error))
+        return false;
+    result->caveat = result->peak_fraction > 1 ? "This edited trace beats the chip's peak, so it cannot "
+                                                 "compute its product; `tilesim verify` says why."
+                                               : "This trace was edited, and was timed without a check that "
+                                                 "it computes its product; `tilesim verify` does that.";
+    return true;
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     Problem problem;
-    Schedule schedule; /* complete; for a replayed trace, what its label says, or empty */
+    Schedule schedule; /* complete; empty for an edited trace */
     EngineKind engine;
     bool exact;
     SimResult sim;

@@ -55,13 +55,31 @@ void schedule_format(const Family *family, const Schedule *schedule, Text *text)
     }
 }
 
+/* A refusal puzzles less if it shows the choices behind it that the user did not make. */
+static bool mention_defaults(const Family *family, KeySet reads, const Schedule *given,
+                             const Schedule *complete, Error *error) {
+    Schedule chosen = schedule_empty();
+    for (int i = 0; i < family->schedule_keys.count; i++)
+        if ((reads & KEY_BIT(i)) && family->schedule_keys.keys[i].words && given->value[i] == SCHEDULE_UNSET)
+            chosen.value[i] = complete->value[i];
+    Text text = {0};
+    schedule_format(family, &chosen, &text);
+    if (error && text.length > 0) {
+        const Error cause = *error;
+        error_set(error, cause.kind, "%s (by default, %s)", cause.message, text_string(&text));
+    }
+    text_free(&text);
+    return false;
+}
+
 bool schedule_resolve(const Job *job, Schedule *schedule, Error *error) {
     const Family *family = job->machine->family;
     if (!family->accepts(job, error))
         return false;
+    const Schedule given = *schedule;
     family->complete(job, schedule);
     for (int i = 0; i < family->constraint_count; i++)
         if (!family->constraints[i].holds(job, schedule, error))
-            return false;
+            return mention_defaults(family, family->constraints[i].reads, &given, schedule, error);
     return true;
 }

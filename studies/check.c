@@ -128,10 +128,17 @@ static bool simulate(const Rerun *rerun, int64_t row, const Machine *machine, Re
         !schedule_parse(machine->family, cell(check, row, check->options.retune ? "fixed" : "schedule"),
                         &schedule, error))
         return false;
-
-    return check->options.retune ? best_result(&job, &schedule, rank_of(check, row), top_of(check, row), &sim,
-                                               rerun->jobs_a_row, result, error)
-                                 : evaluate_schedule(&job, &schedule, &sim, result, error);
+    if (!check->options.retune)
+        return evaluate_schedule(&job, &schedule, &sim, result, error);
+    const Exporter *exporter = *cell(check, row, "export") ? machine->family->exporter : NULL;
+    const TuneOptions options = {.fixed = schedule,
+                                 .extra = exporter ? exporter->constraint : NULL,
+                                 .top = top_of(check, row),
+                                 .jobs = rerun->jobs_a_row,
+                                 .engine = sim.engine,
+                                 .exact = sim.exact,
+                                 .monitor = sim.monitor};
+    return best_result(&job, &options, rank_of(check, row), result, error);
 }
 
 static bool differs(const Check *check, int64_t row, const json_t *record, const char *field) {

@@ -36,6 +36,7 @@ bool record_is_result_field(const char *name) {
                                          "validation",
                                          "caveat",
                                          "fixed",
+                                         "export",
                                          "rank",
                                          "tied",
                                          "total_us",

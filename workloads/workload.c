@@ -23,6 +23,10 @@ bool workload_add(Workload *workload, const char *name, int64_t count, const Pro
     }
     Layer *layer = &workload->layers[workload->layer_count++];
     *layer = (Layer){strdup(name), count, *problem, fault ? strdup(fault->message) : NULL};
+    if (fault && problem->m > 0 && problem->n > 0 && problem->k > 0) {
+        layer->problem.m = layer->problem.n = layer->problem.k = 0;
+        layer->problem.is_convolution = false;
+    }
     return (layer->name && (layer->fault || !fault)) || error_out_of_memory(error);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     char *name;      /* any text; "" if the file gives none */
     int64_t count;   /* how many times the layer runs */
-    Problem problem; /* finished; with a fault, as much as could be read */
+    Problem problem; /* finished; with a fault, some of it, but never enough to pass for a good one */
     char *fault;     /* NULL, or why the layer could not be read, with file and line */
 } Layer;
 

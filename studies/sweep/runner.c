@@ -69,7 +69,12 @@ static bool simulate(const Work *work, const Point *point, Result *result, Error
     const RunnerOptions *options = &work->runner->options;
     const Job job = {&point->machine, &point->problem};
     const SimOptions sim = {.engine = options->engine, .exact = options->exact, .monitor = &work->stop_only};
-    return options->tunes ? best_result(&job, &point->schedule, 1, 0, &sim, work->jobs_a_point, result, error)
+    const TuneOptions search = {.fixed = point->schedule,
+                                .jobs = work->jobs_a_point,
+                                .engine = sim.engine,
+                                .exact = sim.exact,
+                                .monitor = sim.monitor};
+    return options->tunes ? best_result(&job, &search, 1, result, error)
                           : evaluate_schedule(&job, &point->schedule, &sim, result, error);
 }
 

@@ -21,7 +21,7 @@ TEST(a_cards_name_stays_text) {
 TEST(a_refusal_writes_and_replaces_nothing) {
     shell_fails(2, "head -n 25 " DUMP " | tilesim import - --output cut.yaml", "is cut off");
     shell(0, "test ! -e cut.yaml && cp " DUMP " dump.txt");
-    shell_fails(2, "tilesim import dump.txt --output ./dump.txt", "would replace the dump itself");
+    shell_fails(2, "tilesim import dump.txt --output ./dump.txt", "would replace the input dump.txt");
     shell(0, "cmp dump.txt " DUMP);
 }
 

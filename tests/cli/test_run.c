@@ -112,6 +112,40 @@ TEST(mt3000_says_that_it_is_extrapolated) {
     assert_contains(shell(0, "tilesim run --machine mt3000 --gemm 64x64x64 --format csv"), "FT-M7032");
 }
 
+TEST(an_edited_trace_loses_its_label_and_asks_for_verify) {
+    shell(0, "tilesim trace --machine mt3000 --gemm 211x307x401 --output a.trace");
+    assert_null(strstr(shell(0, "tilesim replay --machine mt3000 a.trace"), "edited"));
+    json_t *result =
+        shell_json(0, "sed '/copy B/d' a.trace | tilesim replay --machine mt3000 - --format json");
+    assert_string_equal(json_text_at(result, "schedule"), "");
+    assert_contains(json_text_at(result, "caveat"), "tilesim verify");
+    json_decref(result);
+}
+
+TEST(an_output_never_replaces_an_input) {
+    shell_write("mine.csv", "m,n,k\n8,8,8\n");
+    shell_fails(2, "tilesim run --machine mt3000 --cases mine.csv --report ./mine.csv",
+                "would replace the input");
+    assert_string_equal(shell(0, "cat mine.csv"), "m,n,k\n8,8,8\n");
+}
+
+TEST(a_row_that_was_not_understood_stays_refused_when_read_back) {
+    shell_write("bad.csv", "m,n,k,dtype\n8,8,8,fp61\n8,8,8,fp32\n");
+    shell(1, "tilesim run --machine mt3000 --workload bad.csv --format csv > again.csv");
+    shell(1, "tilesim run --machine mt3000 --cases again.csv");
+}
+
+TEST(a_refusal_names_the_defaults_behind_it) {
+    shell_fails(1, "tilesim run --machine h100 --gemm 512x512x512 --schedule stages=3",
+                "by default, kernel=simt");
+}
+
+TEST(a_search_for_export_is_repeated_as_such) {
+    shell(0, "tilesim tune --machine h100 --gemm 4096x4096x4096 --dtype bf16 --export triton --output x.py "
+             "--format csv > x.csv");
+    shell(0, "tilesim check x.csv --retune");
+}
+
 TEST(kernel_gives_cycles) {
     json_t *kernel =
         shell_json(0, "tilesim kernel --machine ft-m7032 --dtype fp64 --tile 6x48x512 --format json");
@@ -129,6 +163,11 @@ int main(void) {
         cmocka_unit_test(a_printed_machine_file_is_the_same_machine),
         cmocka_unit_test(an_illegal_schedule_is_a_no_with_both_numbers),
         cmocka_unit_test(mt3000_says_that_it_is_extrapolated),
+        cmocka_unit_test(an_edited_trace_loses_its_label_and_asks_for_verify),
+        cmocka_unit_test(an_output_never_replaces_an_input),
+        cmocka_unit_test(a_row_that_was_not_understood_stays_refused_when_read_back),
+        cmocka_unit_test(a_refusal_names_the_defaults_behind_it),
+        cmocka_unit_test(a_search_for_export_is_repeated_as_such),
         cmocka_unit_test(kernel_gives_cycles),
     };
     return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
