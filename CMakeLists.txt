@@ -38,7 +38,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      api/*.c base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/sim/helper/|/studies/mpi/")
 add_library(core STATIC ${core_sources})
-include(cmake/embed.cmake)
+include(scripts/embed.cmake)
 embed_files(core embedded_machines models/machines/*.yaml)
 embed_files(core embedded_hthreads_helpers models/dsp/export/*.inc)
 embed_files(core embedded_plot_assets plots/*.gp plots/*.css)

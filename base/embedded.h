@@ -2,7 +2,7 @@
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
-/* embed_files() in cmake/embed.cmake makes arrays of these, sorted by name and ended by a NULL name. */
+/* embed_files() in scripts/embed.cmake makes arrays of these, sorted by name and ended by a NULL name. */
 typedef struct {
     const char *name; /* without folder and extension */
     const char *text;
