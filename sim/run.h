@@ -58,6 +58,8 @@ typedef struct {
     unsigned moving_legs;  /* a bit for each leg of `head` that is under way */
     const Statement *last; /* of the last transfer to start moving or to end, and when it did */
     int64_t last_at;
+    int64_t last_sent_cycles; /* how long the legs of the last transfer to end were under way, added up */
+    int64_t sent_cycles;      /* the same so far for `head` */
 } Stream;
 
 typedef struct {

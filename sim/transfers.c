@@ -95,9 +95,12 @@ void flow_ended(Run *run, int flow) {
     run->flows_moving--;
     run_disturb(run, depth);
     stream->moving_legs &= ~(1U << flow % COST_MOST_LEGS);
+    stream->sent_cycles += run->now - stream->last_at;
     if (stream->moving_legs)
         return;
     run->moving_at_depth[depth]--;
+    stream->last_sent_cycles = stream->sent_cycles;
+    stream->sent_cycles = 0;
     complete_head(run, stream);
     stream_advance(run, stream);
 }

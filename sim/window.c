@@ -15,7 +15,9 @@ static bool is_inside(const Run *run, const Statement *loop, const Statement *st
 }
 
 static double stream_phase(const Run *run, const Stream *stream, const Statement *loop) {
-    int64_t ages = stream->last && is_inside(run, loop, stream->last) ? run->now - stream->last_at : 0;
+    int64_t ages = stream->last && is_inside(run, loop, stream->last)
+                       ? run->now - stream->last_at + 4 * stream->last_sent_cycles
+                       : 0;
     for (const Transfer *transfer = stream->head; transfer; transfer = transfer->next)
         if (is_inside(run, loop, transfer->statement))
             ages += 2 * (run->now - transfer->ready_at); /* unlike weights keep drifts from cancelling */
