@@ -58,7 +58,7 @@ static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
         traffic->dram_write_bytes * traffic->dram_write_cost + traffic->reads[OPERAND_C].dram_bytes;
     for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
         l2_bytes += traffic->reads[operand].l2_bytes;
-        dram_bytes += traffic->reads[operand].dram_bytes;
+        dram_bytes += traffic->reads[operand].dram_busy_bytes;
     }
     const double shared =
         fmax(fmax(l2_bytes / value[GPU_L2_GB_PER_S], dram_bytes / value[MACHINE_DRAM_GB_PER_S]),

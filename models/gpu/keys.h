@@ -80,6 +80,7 @@ enum {
     GPU_L2_LATENCY_NS,
     GPU_DRAM_LATENCY_NS,
     GPU_DRAM_WRITE_COST,
+    GPU_DRAM_ROW_BYTES,
     GPU_DRIFT,
     GPU_DISORDER,
     GPU_PORT_OVERLAP,
@@ -130,10 +131,12 @@ enum {
     [GPU_DRAM_LATENCY_NS] = {"dram.latency_ns", "ns", 0, 10000, 0, "what a miss adds to that"},              \
     [GPU_DRAM_WRITE_COST] = {"dram.write_cost", "", 1, 4, 0,                                                 \
         "main memory's time for a byte written among reads, over that for a byte read"},                     \
+    [GPU_DRAM_ROW_BYTES] = {"dram.row_bytes", "bytes", 0, 4096, 0,                                           \
+        "what each separate row of a tile costs main memory, beyond its own bytes"},                         \
     [GPU_DRIFT] = {"drift", "", 0, 1, 0,                                                                     \
         "0 if cores load in lock step; 1 if they spread out and take turns at L2 and main memory"},          \
     [GPU_DISORDER] = {"disorder", "", 0, 2, 0,                                                               \
-        "0 if a core's blocks wait for their loads in turn; 1 if they do so at random"},                     \
+        "0 if a core's blocks wait for loads in turn; 1 if at random; more if they also delay each other's"}, \
     [GPU_PORT_OVERLAP] = {"port.overlap", "", 0, 1, 0,                                                       \
         "share of a step's bytes that pass the port while its slowest lines are awaited"},                   \
     [GPU_L2_QUEUEING] = {"l2.queueing", "", 0, 4, 0,                                                         \

@@ -12,6 +12,7 @@ typedef struct {
     double port_bytes; /* into the core */
     double l2_bytes;   /* out of L2 */
     double dram_bytes;
+    double dram_busy_bytes; /* as many as keep main memory busy for as long, in one long row */
 
 } GpuReads;
 

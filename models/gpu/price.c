@@ -234,7 +234,7 @@ static void add_memory(Model *model, Platform *platform) {
     const double asked_bytes =
         (a->port_bytes + b->port_bytes) * gpu_launch_read_burst(launch, &model->timing);
     const double l2_scale = asked_bytes / (a->l2_bytes + b->l2_bytes);
-    model->dram_scale = asked_bytes / (a->dram_bytes + b->dram_bytes);
+    model->dram_scale = asked_bytes / (a->dram_busy_bytes + b->dram_busy_bytes);
     const int port = platform_add_link(platform, "port", value[GPU_PORT_BYTES_PER_CYCLE], 1);
     const int l2 =
         platform_add_link(platform, "l2", gpu_launch_bytes_per_cycle(launch, GPU_L2_GB_PER_S) * l2_scale, 0);

@@ -27,13 +27,34 @@ typedef struct {
     double rows, columns;
 } Window;
 
-/* What cores read for each useful byte, when rows of `row_bytes` lie `pitch_bytes` apart. */
-static double sector_waste(const Machine *machine, int64_t row_bytes, int64_t pitch_bytes) {
-    if (row_bytes >= pitch_bytes)
+/* How one step of A or B lies in memory. */
+typedef struct {
+    int64_t bytes, pitch_bytes;
+} Rows;
+
+static Rows rows_of(const GpuLaunch *launch, Operand operand) {
+    const Problem *problem = launch->job->problem;
+    const GpuBlock *block = &launch->block;
+    const int64_t size = dtype_bytes(problem->dtype);
+    if (operand == OPERAND_A ? !problem->a_transposed : problem->b_transposed)
+        return (Rows){block->tile_k * size, problem->k * size};
+    return operand == OPERAND_A ? (Rows){block->tile_m * size, problem->m * size}
+                                : (Rows){block->tile_n * size, problem->n * size};
+}
+
+/* What cores read for each useful byte. */
+static double sector_waste(const Machine *machine, Rows rows) {
+    if (rows.bytes >= rows.pitch_bytes)
         return 1;
-    const int64_t starts = row_bytes | pitch_bytes | machine_whole(machine, GPU_L2_SECTOR_BYTES);
+    const int64_t starts = rows.bytes | rows.pitch_bytes | machine_whole(machine, GPU_L2_SECTOR_BYTES);
     const int64_t alignment = starts & -starts;
-    return (double)(row_bytes + machine_whole(machine, GPU_L2_SECTOR_BYTES) - alignment) / (double)row_bytes;
+    return (double)(rows.bytes + machine_whole(machine, GPU_L2_SECTOR_BYTES) - alignment) /
+           (double)rows.bytes;
+}
+
+/* Each row of a tile opens a page of its own, unless the rows follow each other. */
+static double page_waste(const Machine *machine, Rows rows) {
+    return rows.bytes >= rows.pitch_bytes ? 1 : 1 + machine->value[GPU_DRAM_ROW_BYTES] / (double)rows.bytes;
 }
 
 /* Replacement is not strictly by age, so hits fade around the capacity and do not stop at it. */
@@ -77,23 +98,19 @@ static double merged_share(const GpuLaunch *launch, Operand operand) {
 
 static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double panel_bytes) {
     const Machine *machine = launch->job->machine;
-    const Problem *problem = launch->job->problem;
     const GpuBlock *block = &launch->block;
     const bool is_a = operand == OPERAND_A;
-    const bool along_k = is_a ? !problem->a_transposed : problem->b_transposed;
-    const int64_t size = dtype_bytes(problem->dtype);
-    const int64_t side = is_a ? block->tile_m : block->tile_n;
-    const int64_t extent = is_a ? problem->m : problem->n;
-    const int64_t row_bytes = (along_k ? block->tile_k : side) * size;
-    const int64_t pitch_bytes = (along_k ? problem->k : extent) * size;
-    const double merged =
-        merged_share(launch, operand) * ((row_bytes | pitch_bytes) % LINE_BYTES ? MERGING_PART_LINES : 1);
-    GpuReads reads = {.port_bytes = panel_bytes * sector_waste(machine, row_bytes, pitch_bytes)};
+    const Rows rows = rows_of(launch, operand);
+    const double merged = merged_share(launch, operand) *
+                          ((rows.bytes | rows.pitch_bytes) % LINE_BYTES ? MERGING_PART_LINES : 1);
+    GpuReads reads = {.port_bytes = panel_bytes * sector_waste(machine, rows)};
     reads.l2_bytes = reads.port_bytes * (1 - merged);
     if (launch->pipeline == GPU_PRODUCER) {
         /* TMA fills what lies beyond the edge at its usual pace, and for each such row all cores read one
          * spot. */
-        const double outside_bytes = fmax(0, (double)(side * launch->depth * size) - panel_bytes);
+        const int64_t whole_bytes =
+            (is_a ? block->tile_m : block->tile_n) * launch->depth * dtype_bytes((Dtype)block->dtype);
+        const double outside_bytes = fmax(0, (double)whole_bytes - panel_bytes);
         reads.port_bytes += outside_bytes;
         reads.l2_bytes += outside_bytes * machine->value[GPU_L2_EDGE_COST];
     }
@@ -109,12 +126,18 @@ static void count_dram_reads(const GpuLaunch *launch, const double panel_bytes[2
     const Window window = window_of(launch, (double)launch->lanes);
     const double a_bytes = window.rows * panel_bytes[OPERAND_A];
     const double column_bytes = panel_bytes[OPERAND_B] + window.rows * traffic->store_bytes;
-    const double windows = columns / window.columns;
+    /* Waves do not end where bands do, so a band is cut once more than its length asks for. */
+    const double waves = rows * columns / (window.rows * window.columns);
+    const double cuts = (1 - 1 / waves) * fmin(1, (double)launch->grid.band / window.rows);
+    const double windows = fmin(columns, columns / window.columns + cuts);
     const double bands = rows / window.rows;
     const double a_loads = 1 + (windows - 1) * miss_chance(machine, a_bytes + window.columns * column_bytes);
     const double b_loads = 1 + (bands - 1) * miss_chance(machine, a_bytes + columns * column_bytes);
     traffic->reads[OPERAND_A].dram_bytes = panel_bytes[OPERAND_A] * a_loads / columns;
     traffic->reads[OPERAND_B].dram_bytes = panel_bytes[OPERAND_B] * b_loads / rows;
+    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++)
+        traffic->reads[operand].dram_busy_bytes =
+            traffic->reads[operand].dram_bytes * page_waste(machine, rows_of(launch, (Operand)operand));
     traffic->miss_chance = (a_loads / windows + b_loads / bands) / 2;
 }
 

@@ -32,7 +32,7 @@ static double l2_cycles(const GpuLaunch *launch) {
 
 static double dram_cycles(const GpuLaunch *launch, double more_tile_bytes) {
     const GpuReads *reads = launch->traffic.reads;
-    return (reads[OPERAND_A].dram_bytes + reads[OPERAND_B].dram_bytes + more_tile_bytes) /
+    return (reads[OPERAND_A].dram_busy_bytes + reads[OPERAND_B].dram_busy_bytes + more_tile_bytes) /
            (double)launch->steps / gpu_launch_bytes_per_cycle(launch, MACHINE_DRAM_GB_PER_S);
 }
 

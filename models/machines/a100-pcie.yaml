@@ -8,7 +8,7 @@ clock_mhz: {value: 1410, origin: spec, source: "deviceQuery"}
 cores: {value: 108, origin: spec, source: "deviceQuery"}
 launch_us: {value: 2.5, origin: assumed, source: "a queued launch"}
 startup_cycles: {value: 3000, origin: assumed}
-error_percent: {value: 13, origin: measured, source: "mean error on the timed kernels"}
+error_percent: {value: 12, origin: measured, source: "mean error on the timed kernels"}
 clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
 clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
 
@@ -41,27 +41,27 @@ cluster.blocks: {value: 1, origin: spec}
 
 # Timing inside an SM
 issue.cycles: {value: 1, origin: spec}
-issue.alu_cycles: {value: 2.539, origin: assumed, source: "as on the H100"}
+issue.alu_cycles: {value: 2.621, origin: assumed, source: "as on the H100"}
 issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "as on the H100"}
-issue.fma_slots: {value: 1.178, origin: assumed, source: "as on the H100"}
-issue.fma_warp_slots: {value: 1.616, origin: assumed, source: "as on the H100"}
-issue.load_slots: {value: 1.521, origin: fitted, source: "as on the H100"}
+issue.fma_slots: {value: 1.121, origin: assumed, source: "as on the H100"}
+issue.fma_warp_slots: {value: 1.584, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 1.564, origin: fitted, source: "as on the H100"}
 matrix.latency_cycles: {value: 25, origin: assumed, source: "as on the H100"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
-shared.bytes_per_cycle: {value: 95.57, origin: fitted, source: "as on the H100"}
+shared.bytes_per_cycle: {value: 96.01, origin: fitted, source: "as on the H100"}
 shared.latency_cycles: {value: 23, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
-cp_async.line_cycles: {value: 0.8103, origin: assumed, source: "as on the H100"}
+cp_async.line_cycles: {value: 0.8269, origin: assumed, source: "as on the H100"}
 barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
-icache.miss_cycles: {value: 2.434, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
-compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
+icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 
 # Copies
-cp_async.latency_cycles: {value: 233.3, origin: assumed, source: "as on the H100"}
+l1.latency_cycles: {value: 228.2, origin: assumed, source: "as on the H100"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -70,9 +70,9 @@ cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 # Memory
 drift: {value: 1, origin: assumed, source: "as on the H100"}
 disorder: {value: 1, origin: assumed, source: "as on the H100"}
-port.overlap: {value: 0.7846, origin: assumed, source: "as on the H100"}
-l2.queueing: {value: 0.3692, origin: assumed, source: "as on the H100"}
-dram.queueing: {value: 1.02, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
 l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
 port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
@@ -83,7 +83,8 @@ l2.gb_per_s: {value: 4000, origin: measured, source: "2500 to 5400: mt4g, RRZE g
 l2.write_gb_per_s: {value: 1500, origin: assumed}
 l2.atomic_gb_per_s: {value: 1000, origin: assumed}
 l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
-l2.latency_ns: {value: 168, origin: assumed, source: "as on the H100"}
+l2.latency_ns: {value: 146, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 193, origin: measured, source: "510 to 640 cycles against 206 to 400"}
 dram.gb_per_s: {value: 1460, origin: measured, source: "1420 to 1500: clpeak, RRZE gpu-benches"}
-dram.write_cost: {value: 1.746, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.721, origin: assumed, source: "as on the H100"}
+dram.row_bytes: {value: 17.75, origin: assumed, source: "as on the H100"}

@@ -56,12 +56,12 @@ cp_async.line_cycles: {value: 1, origin: assumed, source: "unused"}
 barrier_cycles: {value: 40, origin: assumed}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}
-icache.miss_cycles: {value: 2.434, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
-compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
+icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 
 # Copies
-cp_async.latency_cycles: {value: 0, origin: assumed, source: "unused"}
+l1.latency_cycles: {value: 0, origin: assumed, source: "inside l2.latency_ns"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -70,9 +70,9 @@ cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 # Memory
 drift: {value: 1, origin: assumed, source: "as on the H100"}
 disorder: {value: 1, origin: assumed, source: "as on the H100"}
-port.overlap: {value: 0.7846, origin: assumed, source: "as on the H100"}
-l2.queueing: {value: 0.3692, origin: assumed, source: "as on the H100"}
-dram.queueing: {value: 1.02, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
 l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 16, origin: assumed}
 port.store_bytes_per_cycle: {value: 16, origin: assumed}
@@ -86,4 +86,5 @@ l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
 l2.latency_ns: {value: 171, origin: assumed, source: "240 cycles"}
 dram.latency_ns: {value: 257, origin: assumed, source: "400 to 800 cycles in all"}
 dram.gb_per_s: {value: 155, origin: measured, source: "of a peak of 177"}
-dram.write_cost: {value: 1.746, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.721, origin: assumed, source: "as on the H100"}
+dram.row_bytes: {value: 17.75, origin: assumed, source: "as on the H100"}

@@ -41,39 +41,39 @@ cluster.blocks: {value: 8, origin: spec}
 
 # Timing inside an SM
 issue.cycles: {value: 1, origin: spec}
-issue.alu_cycles: {value: 2.539, origin: fitted}
+issue.alu_cycles: {value: 2.621, origin: fitted}
 issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "16 lanes, with one instruction in six on other pipes"}
-issue.fma_slots: {value: 1.178, origin: fitted}
-issue.fma_warp_slots: {value: 1.616, origin: fitted}
-issue.load_slots: {value: 0.2404, origin: fitted}
+issue.fma_slots: {value: 1.121, origin: fitted}
+issue.fma_warp_slots: {value: 1.584, origin: fitted}
+issue.load_slots: {value: 0.2569, origin: fitted}
 matrix.latency_cycles: {value: 25, origin: assumed}
-matrix.queue: {value: 4.094, origin: fitted}
+matrix.queue: {value: 4.066, origin: fitted}
 matrix.copy_stall_cycles: {value: 4, origin: assumed, source: "the four passes of its writes"}
 shared.bytes_per_cycle: {value: 123, origin: measured, source: "Nsight Compute's wavefronts, in kernels that they limit"}
 shared.latency_cycles: {value: 30, origin: measured, source: "mt4g"}
 l1.line_cycles: {value: 1, origin: measured, source: "Nsight Compute's count of wavefronts"}
-cp_async.line_cycles: {value: 0.8103, origin: fitted}
+cp_async.line_cycles: {value: 0.8269, origin: fitted}
 barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
 icache.bytes: {value: 32768, origin: assumed}
-icache.miss_cycles: {value: 2.434, origin: fitted}
-compiler.loads_in_flight: {value: 1.8, origin: measured, source: "the machine code of the simt kernels"}
-compiler.fragment_sets: {value: 1.55, origin: measured, source: "the machine code of the simt kernels"}
+icache.miss_cycles: {value: 2.462, origin: fitted}
+compiler.loads_in_flight: {value: 2, origin: assumed, source: "1 to 3 in the machine code of the simt kernels"}
+compiler.fragment_sets: {value: 2, origin: assumed, source: "fragments are double-buffered"}
 
 # Copies
-cp_async.latency_cycles: {value: 233.3, origin: fitted}
-tma.latency_cycles: {value: 600.3, origin: fitted}
+l1.latency_cycles: {value: 228.2, origin: fitted}
+tma.latency_cycles: {value: 665.6, origin: fitted}
 tma.store_cycles: {value: 787.1, origin: fitted}
-cluster.latency_cycles: {value: 158, origin: fitted}
-cluster.launch_cycles: {value: 2143, origin: fitted}
+cluster.latency_cycles: {value: 159, origin: fitted}
+cluster.launch_cycles: {value: 2151, origin: fitted}
 
 # Memory
 drift: {value: 1, origin: assumed, source: "fits give 0.9 to 1"}
 disorder: {value: 1, origin: assumed, source: "fits give 0.9 to 1.3"}
-port.overlap: {value: 0.7846, origin: fitted}
-l2.queueing: {value: 0.3692, origin: fitted}
-dram.queueing: {value: 1.02, origin: fitted}
-l2.edge_cost: {value: 2.461, origin: fitted}
+port.overlap: {value: 0.8255, origin: fitted}
+l2.queueing: {value: 0.3377, origin: fitted}
+dram.queueing: {value: 0.9183, origin: fitted}
+l2.edge_cost: {value: 2.484, origin: fitted}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "TMA into one SM reaches 62 to 68"}
 port.store_bytes_per_cycle: {value: 32, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.bytes: {value: 52428800, origin: spec, source: "the device's attributes"}
@@ -82,8 +82,9 @@ l2.sector_bytes: {value: 64, origin: measured, source: "rows that straddle 64 by
 l2.gb_per_s: {value: 7818, origin: measured, source: "reading 8 MiB over and over"}
 l2.write_gb_per_s: {value: 3980, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.atomic_gb_per_s: {value: 3230, origin: measured, source: "scripts/gpu/probe.cu"}
-l2.merge_fraction: {value: 0.8071, origin: fitted}
-l2.latency_ns: {value: 168, origin: fitted, source: "the slowest of a step's lines; a single load takes 146"}
+l2.merge_fraction: {value: 0.7769, origin: fitted}
+l2.latency_ns: {value: 146, origin: measured, source: "a chain of loads: 289 cycles"}
 dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
 dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}
-dram.write_cost: {value: 1.746, origin: fitted}
+dram.write_cost: {value: 1.721, origin: fitted}
+dram.row_bytes: {value: 17.75, origin: fitted}

@@ -66,6 +66,7 @@ l2.queueing: {value: 0, origin: assumed}
 dram.queueing: {value: 0, origin: assumed}
 l2.edge_cost: {value: 0, origin: assumed}
 dram.write_cost: {value: 1.25, origin: fitted, source: "one round value for the three AMD chips"}
+dram.row_bytes: {value: 0, origin: assumed}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
 l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}

@@ -41,28 +41,28 @@ cluster.blocks: {value: 1, origin: spec}
 
 # Timing inside an SM
 issue.cycles: {value: 1, origin: spec}
-issue.alu_cycles: {value: 2.539, origin: assumed, source: "as on the H100"}
+issue.alu_cycles: {value: 2.621, origin: assumed, source: "as on the H100"}
 issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "as on the H100"}
-issue.fma_slots: {value: 1.178, origin: assumed, source: "as on the H100"}
-issue.fma_warp_slots: {value: 1.616, origin: assumed, source: "as on the H100"}
-issue.load_slots: {value: 0.2404, origin: assumed, source: "as on the H100"}
+issue.fma_slots: {value: 1.121, origin: assumed, source: "as on the H100"}
+issue.fma_warp_slots: {value: 1.584, origin: assumed, source: "as on the H100"}
+issue.load_slots: {value: 0.2569, origin: assumed, source: "as on the H100"}
 matrix.latency_cycles: {value: 29, origin: assumed}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
 shared.bytes_per_cycle: {value: 123, origin: assumed, source: "as on the H100"}
 shared.latency_cycles: {value: 34, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
-cp_async.line_cycles: {value: 0.8103, origin: assumed, source: "as on the H100"}
+cp_async.line_cycles: {value: 0.8269, origin: assumed, source: "as on the H100"}
 barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
-icache.miss_cycles: {value: 2.434, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 1.8, origin: assumed, source: "as on the H100"}
-compiler.fragment_sets: {value: 1.55, origin: assumed, source: "as on the H100"}
+icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 
 # Copies
-cp_async.latency_cycles: {value: 233.3, origin: assumed, source: "as on the H100"}
-tma.latency_cycles: {value: 600.3, origin: assumed, source: "as on the H100"}
+l1.latency_cycles: {value: 228.2, origin: assumed, source: "as on the H100"}
+tma.latency_cycles: {value: 665.6, origin: assumed, source: "as on the H100"}
 tma.store_cycles: {value: 787.1, origin: assumed, source: "as on the H100"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -70,10 +70,10 @@ cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 # Memory
 drift: {value: 1, origin: assumed, source: "as on the H100"}
 disorder: {value: 1, origin: assumed, source: "as on the H100"}
-port.overlap: {value: 0.7846, origin: assumed, source: "as on the H100"}
-l2.queueing: {value: 0.3692, origin: assumed, source: "as on the H100"}
-dram.queueing: {value: 1.02, origin: assumed, source: "as on the H100"}
-l2.edge_cost: {value: 2.461, origin: assumed, source: "as on the H100"}
+port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
+l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
+dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
+l2.edge_cost: {value: 2.484, origin: assumed, source: "as on the H100"}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
 port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
 l2.bytes: {value: 33554432, origin: spec}
@@ -83,7 +83,8 @@ l2.gb_per_s: {value: 1500, origin: assumed, source: "no measurement found"}
 l2.write_gb_per_s: {value: 700, origin: assumed}
 l2.atomic_gb_per_s: {value: 500, origin: assumed}
 l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
-l2.latency_ns: {value: 168, origin: assumed, source: "as on the H100"}
+l2.latency_ns: {value: 146, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 202, origin: assumed, source: "as on the H100"}
 dram.gb_per_s: {value: 423, origin: measured, source: "clpeak"}
-dram.write_cost: {value: 1.746, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.721, origin: assumed, source: "as on the H100"}
+dram.row_bytes: {value: 17.75, origin: assumed, source: "as on the H100"}

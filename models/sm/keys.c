@@ -46,8 +46,9 @@ const Key sm_machine_keys[SM_MACHINE_KEY_COUNT] = {
     [SM_CP_ASYNC_CYCLES] = {"cp_async.line_cycles", "cycles", 0.25, 32, KEY_CORE, "likewise, for cp.async"},
     [SM_BARRIER_CYCLES] = {"barrier_cycles", "cycles", 0, 500, KEY_CORE,
                            "from a block's last arrival to going on"},
-    [SM_COPY_LATENCY_CYCLES] = {"cp_async.latency_cycles", "cycles", 0, 5000, KEY_CORE,
-                                "what cp.async and its wait add to a round trip"},
+    [SM_COPY_LATENCY_CYCLES] =
+        {"l1.latency_cycles", "cycles", 0, 5000, KEY_CORE,
+         "what L1 and the wait add to the round trip of threads' own loads and copies"},
     [SM_TMA_LATENCY_CYCLES] = {"tma.latency_cycles", "cycles", 0, 5000, KEY_CORE,
                                "what TMA and its barriers add to a round trip"},
     [SM_TMA_STORE_CYCLES] = {"tma.store_cycles", "cycles", 0, 5000, KEY_CORE,

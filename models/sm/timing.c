@@ -75,14 +75,14 @@ static void add_fixed_costs(const Machine *machine, const GpuBlock *block, const
     timing->setup_cycles = value[SM_DISPATCH_CYCLES] +
                            (double)kernel->setup_instructions * value[SM_ALU_CYCLES] +
                            (clustered ? value[SM_CLUSTER_SYNC_CYCLES] : 0);
-    if (block->kernel == GPU_SPECIALIZED) {
+    if (block->kernel == GPU_SPECIALIZED)
         timing->copy_latency_cycles =
             value[SM_TMA_LATENCY_CYCLES] + (clustered ? value[SM_MULTICAST_LATENCY_CYCLES] : 0);
-    } else if (block->kernel == GPU_MULTISTAGE) {
+    else
         timing->copy_latency_cycles = value[SM_COPY_LATENCY_CYCLES];
-    } else if (sm_look_ahead(machine, block) == 0 && !spares_no_registers(machine, block)) {
+    if (block->kernel == GPU_SIMT && sm_look_ahead(machine, block) == 0 &&
+        !spares_no_registers(machine, block))
         timing->extra_round_trips = fmax(0, sm_thread_loads(block) / loads_in_flight(machine, block) - 1);
-    }
 }
 
 static WarpProgram part_of(const WarpProgram *program, int first, int count) {

@@ -136,13 +136,14 @@ TEST(what_fits_in_l2_is_read_once_and_not_written_back) {
 }
 
 TEST(the_tile_order_sets_how_often_operands_are_read) {
-    /* 132 x 132 tiles with panels of 8 MiB, of which L2 keeps none from one wave of 132 to the next. */
+    /* 132 x 132 tiles with panels of 8 MiB, of which L2 keeps none from one wave of 132 to the next.
+ * A wave reads the panels of its rows and columns, and each band's rows are read about once more. */
     const char *problem = "gemm=16896x16896x32768 dtype=bf16 layout=nt";
     const double panel_bytes = 128.0 * 32768 * 2;
     assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=1").sim.dram_read_bytes,
-                          132 * (1 + 132) * panel_bytes, 0.5);
+                          (132 * (1 + 132) + 132) * panel_bytes, 0.5);
     assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=12").sim.dram_read_bytes,
-                          132 * (12 + 11) * panel_bytes, 0.5);
+                          (132 * (12 + 11) + 132) * panel_bytes, 0.5);
 }
 
 TEST(a_convolution_reads_its_input_and_not_its_windows) {
