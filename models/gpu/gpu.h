@@ -86,8 +86,11 @@ typedef struct {
     bool (*allows)(const Machine *machine, const GpuBlock *block, Error *why);
     /* Optional. Buffers of A and of B in shared memory, if not `stages`. */
     int64_t (*buffers)(const GpuBlock *block);
-    /* Optional. The steps that loads through registers really run ahead, if not `prefetch`. */
+    /* Optional. The steps that loads through registers really run ahead, if not `prefetch`. It shapes the
+     * trace, so it reads no key that `--set` may change. */
     int64_t (*look_ahead)(const Machine *machine, const GpuBlock *block);
+    /* With a producer: L2's time for a row beyond an operand's edge, over that for one inside. */
+    double (*edge_cost)(const Machine *machine);
     /* Optional. Most blocks in a cluster, if not 1. */
     int64_t (*cluster_blocks)(const Machine *machine);
     /* Estimates, for when there is no report. Shared code caps registers at what a launch allows. */

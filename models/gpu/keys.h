@@ -86,7 +86,6 @@ enum {
     GPU_PORT_OVERLAP,
     GPU_L2_QUEUEING,
     GPU_DRAM_QUEUEING,
-    GPU_L2_EDGE_COST,
 
     GPU_STARTUP_CYCLES,
     GPU_ERROR_PERCENT,
@@ -143,8 +142,6 @@ enum {
         "share by which a round trip grows when L2 is fully loaded"},                                        \
     [GPU_DRAM_QUEUEING] = {"dram.queueing", "", 0, 4, 0,                                                     \
         "likewise, when main memory is"},                                                                    \
-    [GPU_L2_EDGE_COST] = {"l2.edge_cost", "", 0, 16, 0,                                                      \
-        "L2's time for a row that TMA finds beyond the edge, over that for one inside"},                     \
     [GPU_STARTUP_CYCLES] = {"startup_cycles", "cycles", 0, 1e7, 0,                                           \
         "what a profiler counts for an empty kernel"},                                                       \
     [GPU_ERROR_PERCENT] = {"error_percent", "%", 0, 100, 0,                                                  \

@@ -6,6 +6,7 @@
  * are issued and awaited together, so the second copy of such a pair carries both. */
 #include "base/arith.h"
 #include "models/gpu/launch.h"
+#include "models/schedule.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,7 +25,8 @@ typedef struct {
     GpuLatency latency;
     double step_unit_cycles;
     double dram_scale; /* bytes that cores ask for, for each byte of main memory */
-    int core_unit;
+    bool idles;        /* so much that its steps take their turns at latency_unit, before the stash */
+    int core_unit, latency_unit;
     int read_route, cached_route, dram_route, store_route;
     int read_cause, store_cause;
 } Model;
@@ -88,9 +90,7 @@ static bool read_buffers(const Job *job, const Trace *trace, Schedule *schedule,
 static bool read_block(const Job *job, const Trace *trace, GpuBlock *block, Error *error) {
     if (!trace->has_grid || trace->kernel_count != 1)
         return error_set(error, ERROR_REFUSED, "a GPU trace needs a grid and exactly one kernel");
-    Schedule schedule;
-    for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
-        schedule.value[key] = SCHEDULE_UNSET;
+    Schedule schedule = schedule_empty();
     double instruction = 0;
     if (!key_parse(&gpu_schedule_keys[GPU_INSTRUCTION], trace->kernels[0].kind, &instruction, error) ||
         !read_settings(&trace->kernels[0], &schedule, error) || !read_grid(&trace->grid, &schedule, error))
@@ -195,6 +195,15 @@ static void price_retirement(const Model *model, Cost *cost) {
     cost->cause = model->store_cause;
 }
 
+static void price_stash(const Model *model, double steps, Cost *cost) {
+    cost->cycles = model->timing.stash_cycles * steps;
+    if (model->idles && steps > 0) {
+        cost->unit = model->latency_unit;
+        cost->unit_cycles = model->step_unit_cycles * steps;
+        cost->cause = model->read_cause;
+    }
+}
+
 static void price(void *context, const Statement *statement, const Tile *tile, Cost *cost) {
     const Model *model = context;
     const GpuTiming *timing = &model->timing;
@@ -205,7 +214,8 @@ static void price(void *context, const Statement *statement, const Tile *tile, C
         cost->cause = CAUSE_STARTUP;
     } else if (statement->op == OP_COMPUTE) {
         const double steps = steps_in(model, tile);
-        use_core(model, timing->multiply_cycles * steps, model->step_unit_cycles * steps, cost);
+        use_core(model, timing->multiply_cycles * steps,
+                 (model->idles ? timing->step_unit_cycles : model->step_unit_cycles) * steps, cost);
     } else if (statement->op == OP_COPY || statement->op == OP_MOVE) {
         const bool is_c = statement_operand(model->trace, statement) == OPERAND_C;
         if (statement->op == OP_COPY && is_c)
@@ -215,7 +225,7 @@ static void price(void *context, const Statement *statement, const Tile *tile, C
         else if (is_c)
             use_core(model, timing->epilogue_cycles, timing->epilogue_unit_cycles, cost);
         else
-            cost->cycles = timing->stash_cycles * step_share(model, statement) * steps_in(model, tile);
+            price_stash(model, step_share(model, statement) * steps_in(model, tile), cost);
     }
 }
 
@@ -241,8 +251,8 @@ static void add_memory(Model *model, Platform *platform) {
     const int dram = platform_add_link(
         platform, "dram", gpu_launch_bytes_per_cycle(launch, MACHINE_DRAM_GB_PER_S) * model->dram_scale, 0);
     const int store_port =
-        platform_add_link(platform, "store port", value[GPU_PORT_STORE_BYTES_PER_CYCLE], 1);
-    const int l2_write = platform_add_link(platform, launch->block.atomic ? "l2 atomics" : "l2 writes",
+        platform_add_link(platform, "store_port", value[GPU_PORT_STORE_BYTES_PER_CYCLE], 1);
+    const int l2_write = platform_add_link(platform, "l2_write",
                                            gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch)) *
                                                gpu_launch_write_burst(launch, &model->timing),
                                            0);
@@ -250,8 +260,8 @@ static void add_memory(Model *model, Platform *platform) {
     model->cached_route = platform_add_route(platform, (Route){2, {port, l2}});
     model->dram_route = platform_add_route(platform, (Route){1, {dram}});
     model->store_route = platform_add_route(platform, (Route){2, {store_port, l2_write}});
-    model->read_cause = platform_add_cause(platform, "loads");
-    model->store_cause = platform_add_cause(platform, "stores");
+    model->read_cause = platform_add_cause(platform, "load_wait");
+    model->store_cause = platform_add_cause(platform, "store_wait");
 }
 
 static void build_platform(Model *model, Platform *platform) {
@@ -268,8 +278,8 @@ static void build_platform(Model *model, Platform *platform) {
     platform->model = model;
     platform->price = price;
     platform->grid_trips = grid_trips;
-    const bool idles = model->step_unit_cycles > MOST_IDLING * model->timing.step_unit_cycles;
-    model->core_unit = platform_add_unit(platform, idles ? "latency" : "compute");
+    model->core_unit = platform_add_unit(platform, "compute");
+    model->latency_unit = platform_add_unit(platform, "latency");
     add_memory(model, platform);
 }
 
@@ -284,6 +294,8 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     gpu_launch_scale_timing(&model.launch, &model.timing);
     model.latency = gpu_launch_latency(&model.launch, &model.timing);
     model.step_unit_cycles = gpu_launch_step_unit_cycles(&model.launch, &model.timing);
+    model.idles = model.launch.pipeline == GPU_THROUGH_REGISTERS &&
+                  model.step_unit_cycles > MOST_IDLING * model.timing.step_unit_cycles;
     Model *kept = malloc(sizeof *kept);
     if (!kept)
         return error_out_of_memory(error);

@@ -112,7 +112,7 @@ static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double pane
             (is_a ? block->tile_m : block->tile_n) * launch->depth * dtype_bytes((Dtype)block->dtype);
         const double outside_bytes = fmax(0, (double)whole_bytes - panel_bytes);
         reads.port_bytes += outside_bytes;
-        reads.l2_bytes += outside_bytes * machine->value[GPU_L2_EDGE_COST];
+        reads.l2_bytes += outside_bytes * gpu_core(machine)->edge_cost(machine);
     }
     reads.l2_bytes /= (double)(is_a ? block->cluster_n : block->cluster_m);
     return reads;

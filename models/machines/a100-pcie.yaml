@@ -45,11 +45,11 @@ issue.alu_cycles: {value: 2.621, origin: assumed, source: "as on the H100"}
 issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "as on the H100"}
 issue.fma_slots: {value: 1.121, origin: assumed, source: "as on the H100"}
 issue.fma_warp_slots: {value: 1.584, origin: assumed, source: "as on the H100"}
-issue.load_slots: {value: 1.564, origin: fitted, source: "as on the H100"}
+issue.load_slots: {value: 1.564, origin: fitted, source: "takes up how the OpenCL kernel differs from the modelled one"}
 matrix.latency_cycles: {value: 25, origin: assumed, source: "as on the H100"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
-shared.bytes_per_cycle: {value: 96.01, origin: fitted, source: "as on the H100"}
+shared.bytes_per_cycle: {value: 96.01, origin: fitted, source: "takes up how the OpenCL kernel differs from the modelled one"}
 shared.latency_cycles: {value: 23, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
 cp_async.line_cycles: {value: 0.8269, origin: assumed, source: "as on the H100"}
@@ -64,6 +64,7 @@ compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 l1.latency_cycles: {value: 228.2, origin: assumed, source: "as on the H100"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
+tma.edge_cost: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 
@@ -73,7 +74,6 @@ disorder: {value: 1, origin: assumed, source: "as on the H100"}
 port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
 l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
 dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
-l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
 port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
 l2.bytes: {value: 41943040, origin: spec, source: "deviceQuery"}

@@ -45,7 +45,7 @@ issue.alu_cycles: {value: 10, origin: assumed, source: "half of a latency of 18 
 issue.alu_pipe_cycles: {value: 2, origin: assumed, source: "16 lanes at the shader clock"}
 issue.fma_slots: {value: 1, origin: assumed, source: "no register bank conflicts"}
 issue.fma_warp_slots: {value: 1, origin: assumed}
-issue.load_slots: {value: 1.18, origin: fitted, source: "as on the H100"}
+issue.load_slots: {value: 1.18, origin: fitted, source: "takes up how the OpenCL kernel differs from the modelled one"}
 matrix.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 matrix.queue: {value: 0, origin: assumed, source: "unused"}
 matrix.copy_stall_cycles: {value: 0, origin: assumed, source: "unused"}
@@ -64,6 +64,7 @@ compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 l1.latency_cycles: {value: 0, origin: assumed, source: "inside l2.latency_ns"}
 tma.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 tma.store_cycles: {value: 0, origin: assumed, source: "unused"}
+tma.edge_cost: {value: 0, origin: assumed, source: "unused"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 
@@ -73,7 +74,6 @@ disorder: {value: 1, origin: assumed, source: "as on the H100"}
 port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
 l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
 dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
-l2.edge_cost: {value: 0, origin: assumed, source: "unused"}
 port.bytes_per_cycle: {value: 16, origin: assumed}
 port.store_bytes_per_cycle: {value: 16, origin: assumed}
 l2.bytes: {value: 786432, origin: spec, source: "deviceQuery"}

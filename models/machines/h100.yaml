@@ -64,6 +64,7 @@ compiler.fragment_sets: {value: 2, origin: assumed, source: "fragments are doubl
 l1.latency_cycles: {value: 228.2, origin: fitted}
 tma.latency_cycles: {value: 665.6, origin: fitted}
 tma.store_cycles: {value: 787.1, origin: fitted}
+tma.edge_cost: {value: 2.484, origin: fitted}
 cluster.latency_cycles: {value: 159, origin: fitted}
 cluster.launch_cycles: {value: 2151, origin: fitted}
 
@@ -73,7 +74,6 @@ disorder: {value: 1, origin: assumed, source: "fits give 0.9 to 1.3"}
 port.overlap: {value: 0.8255, origin: fitted}
 l2.queueing: {value: 0.3377, origin: fitted}
 dram.queueing: {value: 0.9183, origin: fitted}
-l2.edge_cost: {value: 2.484, origin: fitted}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "TMA into one SM reaches 62 to 68"}
 port.store_bytes_per_cycle: {value: 32, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.bytes: {value: 52428800, origin: spec, source: "the device's attributes"}

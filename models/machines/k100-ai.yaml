@@ -64,7 +64,6 @@ disorder: {value: 0, origin: assumed}
 port.overlap: {value: 0, origin: assumed}
 l2.queueing: {value: 0, origin: assumed}
 dram.queueing: {value: 0, origin: assumed}
-l2.edge_cost: {value: 0, origin: assumed}
 dram.write_cost: {value: 1.25, origin: assumed, source: "as on the AMD chips"}
 dram.row_bytes: {value: 0, origin: assumed}
 port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}

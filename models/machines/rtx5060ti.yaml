@@ -64,6 +64,7 @@ compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 l1.latency_cycles: {value: 228.2, origin: assumed, source: "as on the H100"}
 tma.latency_cycles: {value: 665.6, origin: assumed, source: "as on the H100"}
 tma.store_cycles: {value: 787.1, origin: assumed, source: "as on the H100"}
+tma.edge_cost: {value: 2.484, origin: assumed, source: "as on the H100"}
 cluster.latency_cycles: {value: 0, origin: assumed, source: "unused"}
 cluster.launch_cycles: {value: 0, origin: assumed, source: "unused"}
 
@@ -73,7 +74,6 @@ disorder: {value: 1, origin: assumed, source: "as on the H100"}
 port.overlap: {value: 0.8255, origin: assumed, source: "as on the H100"}
 l2.queueing: {value: 0.3377, origin: assumed, source: "as on the H100"}
 dram.queueing: {value: 0.9183, origin: assumed, source: "as on the H100"}
-l2.edge_cost: {value: 2.484, origin: assumed, source: "as on the H100"}
 port.bytes_per_cycle: {value: 64, origin: assumed, source: "as on the H100"}
 port.store_bytes_per_cycle: {value: 32, origin: assumed, source: "as on the H100"}
 l2.bytes: {value: 33554432, origin: spec}

@@ -100,6 +100,10 @@ static int64_t cluster_blocks(const Machine *machine) {
     return machine_whole(machine, SM_CLUSTER_BLOCKS);
 }
 
+static double edge_cost(const Machine *machine) {
+    return machine->value[SM_TMA_EDGE_COST];
+}
+
 /* mma has taken its fragments before the next copy starts, so Triton saves a buffer. */
 static int64_t buffers(const GpuBlock *block) {
     const bool saves_one = block->kernel == GPU_MULTISTAGE && block->instruction == GPU_MMA;
@@ -165,6 +169,7 @@ static const GpuCore sm_core = {
     .is_usual = is_usual,
     .allows = allows,
     .cluster_blocks = cluster_blocks,
+    .edge_cost = edge_cost,
     .buffers = buffers,
     .look_ahead = sm_look_ahead,
     .registers = registers,

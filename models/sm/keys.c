@@ -53,6 +53,8 @@ const Key sm_machine_keys[SM_MACHINE_KEY_COUNT] = {
                                "what TMA and its barriers add to a round trip"},
     [SM_TMA_STORE_CYCLES] = {"tma.store_cycles", "cycles", 0, 5000, KEY_CORE,
                              "what fencing and handing a tile of C to TMA add to an epilogue"},
+    [SM_TMA_EDGE_COST] = {"tma.edge_cost", "", 0, 16, 0,
+                          "L2's time for a row that TMA finds beyond the edge, over that for one inside"},
     [SM_MULTICAST_LATENCY_CYCLES] = {"cluster.latency_cycles", "cycles", 0, 5000, KEY_CORE,
                                      "what waiting for the other blocks of a cluster adds to that"},
     [SM_CLUSTER_SYNC_CYCLES] = {"cluster.launch_cycles", "cycles", 0, 20000, KEY_CORE,

@@ -17,26 +17,26 @@ enum {
 #define BASE_REGISTERS 32
 #define REGISTERS_A_SUM 1.3
 
+/* The most registers a thread with which a scheduler holds 8, 7, 6, 5, 4, 3 and 2 warps. They are the
+ * compiler's and not the machine's, since they shape the trace, which must hold for any `--set`. */
+static const int64_t register_aims[] = {64, 72, 80, 96, 128, 168, 255};
+
 /* A kernel that is reported to use every register was not scheduled to save any. */
-static bool spares_no_registers(const Machine *machine, const GpuBlock *block) {
-    return block->registers >= machine_whole(machine, GPU_THREAD_REGISTERS);
+static bool spares_no_registers(const GpuBlock *block) {
+    return block->registers >= register_aims[COUNT_OF(register_aims) - 1];
 }
 
-/* The compiler aims at the most registers that cost no further warp, though not below those of half
- * occupancy. A prefetch that does not fit under that is sunk to the stores that use it. */
+/* The compiler aims at the most registers that cost no further warp. A prefetch that does not fit under that
+ * is sunk to the stores that use it. */
 int64_t sm_look_ahead(const Machine *machine, const GpuBlock *block) {
-    const int64_t lane_registers =
-        machine_whole(machine, GPU_SM_REGISTERS) / WARP_LANES / machine_whole(machine, GPU_SCHEDULERS);
-    const int64_t unit = ceil_div(machine_whole(machine, GPU_REGISTER_UNIT), WARP_LANES);
     const int64_t needed =
         (int64_t)ceil(BASE_REGISTERS + REGISTERS_A_SUM * (double)gpu_accumulator_registers(machine, block));
-    const int64_t half_of_warps =
-        machine_whole(machine, GPU_SM_WARPS) / machine_whole(machine, GPU_SCHEDULERS) / 2;
-    const int64_t warps = max64(1, min64(lane_registers / round_up(needed, unit), half_of_warps));
-    const int64_t aim =
-        min64(round_down(lane_registers / warps, unit), machine_whole(machine, GPU_THREAD_REGISTERS));
-    const bool fits = needed + block->prefetch * sm_thread_loads(block) * REGISTERS_A_LOAD <= aim;
-    return fits || spares_no_registers(machine, block) ? block->prefetch : 0;
+    int aim = 0;
+    while (aim + 1 < COUNT_OF(register_aims) && register_aims[aim] < needed)
+        aim++;
+    const bool fits =
+        needed + block->prefetch * sm_thread_loads(block) * REGISTERS_A_LOAD <= register_aims[aim];
+    return fits || spares_no_registers(block) ? block->prefetch : 0;
 }
 
 /* Loads that follow a barrier land in the registers of the fragments. Sunk ones find those still in use. */
@@ -80,8 +80,7 @@ static void add_fixed_costs(const Machine *machine, const GpuBlock *block, const
             value[SM_TMA_LATENCY_CYCLES] + (clustered ? value[SM_MULTICAST_LATENCY_CYCLES] : 0);
     else
         timing->copy_latency_cycles = value[SM_COPY_LATENCY_CYCLES];
-    if (block->kernel == GPU_SIMT && sm_look_ahead(machine, block) == 0 &&
-        !spares_no_registers(machine, block))
+    if (block->kernel == GPU_SIMT && sm_look_ahead(machine, block) == 0 && !spares_no_registers(block))
         timing->extra_round_trips = fmax(0, sm_thread_loads(block) / loads_in_flight(machine, block) - 1);
 }
 

@@ -118,7 +118,7 @@ static double lost_percent(const Score *score, int count) {
 
 static void check_h100(const char *path) {
     static const double kernel_limits[GPU_KERNEL_COUNT] = {
-        [GPU_SIMT] = 9, [GPU_MULTISTAGE] = 8.3, [GPU_SPECIALIZED] = 6.3};
+        [GPU_SIMT] = 8.5, [GPU_MULTISTAGE] = 8.3, [GPU_SPECIALIZED] = 6.3};
     Score score;
     const Accuracy accuracy = run_table("h100", path, false, &score);
     assert_at_most(accuracy.mean, 7.6);
@@ -127,7 +127,7 @@ static void check_h100(const char *path) {
         assert_at_most(score.kernel_error_sum[kernel] / score.kernel_rows[kernel], kernel_limits[kernel]);
     assert_int_equal(score.wrong_occupancies, 0);
     assert_at_most(run_table("h100", path, true, &score).mean, 8.2);
-    assert_at_most(lost_percent(&score, 1), 5.5);
+    assert_at_most(lost_percent(&score, 1), 4);
     assert_at_most(lost_percent(&score, FEW), 1.2);
 }
 
