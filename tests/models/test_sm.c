@@ -101,7 +101,7 @@ static double step_unit_cycles(const char *fields, const char *keys, int residen
 TEST(a_step_takes_as_long_as_its_busiest_pipe) {
     assert_within_percent(
         step_unit_cycles(BF16, "kernel=specialized,tile_m=128,tile_n=256,tile_k=64,warps=12,stages=3", 1),
-        128 * 256 * 64 / 2048, 0.01);
+        128 * 256 * 64 / 2048.0, 0.01);
     /* A wgmma of 32 columns reads (64 + 32) * 32 bytes, which takes longer than its 16 cycles of products. */
     assert_within_percent(
         step_unit_cycles(BF16, "kernel=specialized,tile_m=64,tile_n=32,tile_k=64,warps=8,stages=3", 1),
@@ -137,7 +137,7 @@ TEST(what_fits_in_l2_is_read_once_and_not_written_back) {
 
 TEST(the_tile_order_sets_how_often_operands_are_read) {
     /* 132 x 132 tiles with panels of 8 MiB, of which L2 keeps none from one wave of 132 to the next.
- * A wave reads the panels of its rows and columns, and each band's rows are read about once more. */
+     * A wave reads the panels of its rows and columns, and each band's rows are read about once more. */
     const char *problem = "gemm=16896x16896x32768 dtype=bf16 layout=nt";
     const double panel_bytes = 128.0 * 32768 * 2;
     assert_within_percent(simulate(problem, ONE_A_CORE ",group_m=1").sim.dram_read_bytes,
