@@ -5,32 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A family may ask once for a second run, at the prices that the first one led it to. */
-static bool run_until_settled(const Family *family, const Trace *trace, Priced *priced,
-                              const SimOptions *options, SimResult *sim, Error *error) {
-    if (!sim_run(trace, &priced->platform, options, sim, error))
-        return false;
-    if (!family->settle || !family->settle(priced, sim))
-        return true;
-    if (options->timeline) {
-        const int64_t most_spans = options->timeline->most_spans;
-        timeline_free(options->timeline);
-        *options->timeline = (Timeline){.most_spans = most_spans};
-    }
-    const int64_t earlier_events = sim->events;
-    if (!sim_run(trace, &priced->platform, options, sim, error))
-        return false;
-    sim->events += earlier_events;
-    return true;
-}
-
 static bool price_and_run(const Job *job, const Schedule *schedule, const Trace *trace,
                           const SimOptions *options, Result *result, Error *error) {
     const Machine *machine = job->machine;
     Priced priced = {0};
     SimResult sim = {0};
     const bool ok = machine->family->price(job, trace, &priced, error) &&
-                    run_until_settled(machine->family, trace, &priced, options, &sim, error);
+                    sim_run(trace, &priced.platform, options, &sim, error);
+    if (ok && machine->family->clock_mhz)
+        priced.clock_mhz = machine->family->clock_mhz(&priced, sim.cycles);
     free(priced.platform.model);
     if (!ok)
         return false;

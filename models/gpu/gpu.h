@@ -67,6 +67,17 @@ typedef struct {
     int most_prefetch; /* through registers: 0 to this; 0 itself ties prefetch to stages */
 } GpuChoices;
 
+/* How neighbouring cores' reads of one line become a single read of L2. */
+typedef struct {
+    double fraction; /* of their common reads, while they are in step */
+    double cores;    /* that are neighbours */
+    int64_t line_bytes;
+    double part_line_fraction, cluster_fraction; /* what is left with rows of part lines, and in clusters */
+    /* It is divided by 1 + decay * (under way / flying_bytes)^flying_exponent * ln(1 + loaded /
+     * loaded_bytes). */
+    double decay, flying_bytes, flying_exponent, loaded_bytes;
+} GpuMerging;
+
 /* A model of one core. `why` may be NULL. */
 typedef struct {
     GpuChoices choices[GPU_KERNEL_COUNT];
@@ -91,6 +102,8 @@ typedef struct {
     int64_t (*look_ahead)(const Machine *machine, const GpuBlock *block);
     /* With a producer: L2's time for a row beyond an operand's edge, over that for one inside. */
     double (*edge_cost)(const Machine *machine);
+    /* Optional. Without it, no reads are merged. */
+    GpuMerging (*merging)(const Machine *machine);
     /* Optional. Most blocks in a cluster, if not 1. */
     int64_t (*cluster_blocks)(const Machine *machine);
     /* Estimates, for when there is no report. Shared code caps registers at what a launch allows. */
@@ -147,7 +160,7 @@ double gpu_peak_gb_per_s(const Machine *machine);
 void gpu_complete(const Job *job, Schedule *schedule);
 void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace);
 bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error);
-bool gpu_settle(Priced *priced, const SimResult *result);
+double gpu_clock_mhz(const Priced *priced, int64_t cycles);
 bool gpu_kernel(const Job *job, const Schedule *schedule, KernelReport *report, Error *error);
 double gpu_bound_us(const Job *job, const Schedule *schedule);
 double gpu_estimate_us(const Job *job, const Schedule *schedule);
@@ -157,7 +170,7 @@ double gpu_estimate_us(const Job *job, const Schedule *schedule);
     .constraints = gpu_constraints, .constraint_count = GPU_CONSTRAINT_COUNT, .axes = gpu_axes,              \
     .axis_count = GPU_AXIS_COUNT, .exporter = &gpu_triton_exporter, .error_key = GPU_ERROR_PERCENT,          \
     .accepts = gpu_accepts, .peak_gflops = gpu_peak_gflops, .peak_gb_per_s = gpu_peak_gb_per_s,              \
-    .complete = gpu_complete, .lower = gpu_lower, .price = gpu_price, .settle = gpu_settle,                  \
+    .complete = gpu_complete, .lower = gpu_lower, .price = gpu_price, .clock_mhz = gpu_clock_mhz,            \
     .kernel = gpu_kernel, .bound_us = gpu_bound_us, .estimate_us = gpu_estimate_us
 
 static inline const GpuCore *gpu_core(const Machine *machine) {

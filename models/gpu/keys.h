@@ -76,7 +76,6 @@ enum {
     GPU_L2_GB_PER_S,
     GPU_L2_WRITE_GB_PER_S,
     GPU_L2_ATOMIC_GB_PER_S,
-    GPU_L2_MERGE_FRACTION,
     GPU_L2_LATENCY_NS,
     GPU_DRAM_LATENCY_NS,
     GPU_DRAM_WRITE_COST,
@@ -124,8 +123,6 @@ enum {
     [GPU_L2_GB_PER_S] = {"l2.gb_per_s", "GB/s", 1, 1e6, 0, "rate of reads from L2, over all cores"},         \
     [GPU_L2_WRITE_GB_PER_S] = {"l2.write_gb_per_s", "GB/s", 1, 1e6, 0, "rate of writes to L2"},              \
     [GPU_L2_ATOMIC_GB_PER_S] = {"l2.atomic_gb_per_s", "GB/s", 1, 1e6, 0, "rate of atomic additions in L2"},  \
-    [GPU_L2_MERGE_FRACTION] = {"l2.merge_fraction", "", 0, 1, 0,                                             \
-        "share of neighbouring cores' common reads that reach L2 only once, while in step"},                 \
     [GPU_L2_LATENCY_NS] = {"l2.latency_ns", "ns", 0, 10000, 0, "round trip of a tile's loads that hit L2"},  \
     [GPU_DRAM_LATENCY_NS] = {"dram.latency_ns", "ns", 0, 10000, 0, "what a miss adds to that"},              \
     [GPU_DRAM_WRITE_COST] = {"dram.write_cost", "", 1, 4, 0,                                                 \

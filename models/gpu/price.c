@@ -15,7 +15,8 @@
 
 enum { CHANNELS = 2 * TRACE_MOST_SLOTS + 4 };
 
-/* Beyond this, a core's turns say more about its blocks' waits than about their work. */
+/* Beyond this, a core's turns say more about its blocks' waits than about their work. It chooses
+ * how the simulator books those waits, and describes no chip. */
 #define MOST_IDLING 1.25
 
 typedef struct {
@@ -311,8 +312,7 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     return true;
 }
 
-bool gpu_settle(Priced *priced, const SimResult *result) {
+double gpu_clock_mhz(const Priced *priced, int64_t cycles) {
     const Model *model = priced->platform.model;
-    priced->clock_mhz = gpu_launch_clock_mhz(&model->launch, (double)result->cycles);
-    return false;
+    return gpu_launch_clock_mhz(&model->launch, (double)cycles);
 }

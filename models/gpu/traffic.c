@@ -9,19 +9,6 @@
 
 #include <math.h>
 
-/* From an H100's counts of sectors: the cores whose reads can be merged, what is left of that when rows are
- * not whole lines or blocks are in clusters, and how it fades with the bytes that a core has under way and
- * has loaded. */
-#define MERGING_CORES 14.0
-#define MERGING_PART_LINES 0.67
-#define MERGING_IN_CLUSTERS 0.25
-#define MERGING_DECAY 0.14
-#define MERGING_FLYING_BYTES 65536.0
-#define MERGING_FLYING_EXPONENT 0.64
-#define MERGING_LOADED_BYTES 1e6
-
-enum { LINE_BYTES = 128 };
-
 /* The part of the grid that so many successive blocks cover, in tiles. */
 typedef struct {
     double rows, columns;
@@ -78,22 +65,26 @@ static Window window_of(const GpuLaunch *launch, double blocks) {
  * start in step and wander apart: the sooner, the more of them share a core and the further they read ahead.
  */
 static double merged_share(const GpuLaunch *launch, Operand operand) {
-    const double fraction = launch->job->machine->value[GPU_L2_MERGE_FRACTION];
-    if (fraction == 0)
+    const Machine *machine = launch->job->machine;
+    const GpuCore *core = gpu_core(machine);
+    const GpuMerging merging = core->merging ? core->merging(machine) : (GpuMerging){0};
+    if (merging.fraction == 0)
         return 0;
     const Grid *grid = &launch->grid;
     const double cluster_blocks = (double)(grid->cluster_m * grid->cluster_n);
-    const Window neighbours = window_of(launch, fmin(MERGING_CORES * cluster_blocks, (double)launch->lanes));
+    const Window neighbours = window_of(launch, fmin(merging.cores * cluster_blocks, (double)launch->lanes));
     const double sharers = operand == OPERAND_A ? neighbours.columns / (double)grid->cluster_n
                                                 : neighbours.rows / (double)grid->cluster_m;
     const double step_bytes = (double)gpu_step_bytes(&launch->block);
     const double flying_bytes = launch->slots * (double)max64(1, launch->ahead) * step_bytes;
     const double loaded_bytes = (double)launch->tiles / launch->sites * (double)launch->steps * step_bytes;
     const double wandered =
-        pow(launch->slots * flying_bytes / MERGING_FLYING_BYTES, MERGING_FLYING_EXPONENT) *
-        log(1 + loaded_bytes / MERGING_LOADED_BYTES);
-    return fraction * (1 - 1 / fmax(1, sharers)) / (1 + MERGING_DECAY * wandered) *
-           (cluster_blocks > 1 ? MERGING_IN_CLUSTERS : 1);
+        pow(launch->slots * flying_bytes / merging.flying_bytes, merging.flying_exponent) *
+        log(1 + loaded_bytes / merging.loaded_bytes);
+    const Rows rows = rows_of(launch, operand);
+    return merging.fraction * (1 - 1 / fmax(1, sharers)) / (1 + merging.decay * wandered) *
+           (cluster_blocks > 1 ? merging.cluster_fraction : 1) *
+           ((rows.bytes | rows.pitch_bytes) % merging.line_bytes ? merging.part_line_fraction : 1);
 }
 
 static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double panel_bytes) {
@@ -101,10 +92,8 @@ static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double pane
     const GpuBlock *block = &launch->block;
     const bool is_a = operand == OPERAND_A;
     const Rows rows = rows_of(launch, operand);
-    const double merged = merged_share(launch, operand) *
-                          ((rows.bytes | rows.pitch_bytes) % LINE_BYTES ? MERGING_PART_LINES : 1);
     GpuReads reads = {.port_bytes = panel_bytes * sector_waste(machine, rows)};
-    reads.l2_bytes = reads.port_bytes * (1 - merged);
+    reads.l2_bytes = reads.port_bytes * (1 - merged_share(launch, operand));
     if (launch->pipeline == GPU_PRODUCER) {
         /* TMA fills what lies beyond the edge at its usual pace, and for each such row all cores read one
          * spot. */

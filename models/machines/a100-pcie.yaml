@@ -11,6 +11,8 @@ startup_cycles: {value: 3000, origin: assumed}
 error_percent: {value: 12, origin: measured, source: "mean error on the timed kernels"}
 clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
 clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
+clock.droop_exponent: {value: 2.4, origin: assumed, source: "as on the H100"}
+clock.unthrottled_blocks: {value: 12, origin: assumed, source: "as on the H100"}
 
 # What an SM holds
 warp.threads: {value: 32, origin: spec}
@@ -83,6 +85,13 @@ l2.gb_per_s: {value: 4000, origin: measured, source: "2500 to 5400: mt4g, RRZE g
 l2.write_gb_per_s: {value: 1500, origin: assumed}
 l2.atomic_gb_per_s: {value: 1000, origin: assumed}
 l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
+l2.merge_cores: {value: 14, origin: assumed, source: "as on the H100"}
+l2.merge_part_line_fraction: {value: 0.67, origin: assumed, source: "as on the H100"}
+l2.merge_cluster_fraction: {value: 0.25, origin: assumed, source: "as on the H100"}
+l2.merge_decay: {value: 0.14, origin: assumed, source: "as on the H100"}
+l2.merge_flying_bytes: {value: 65536, origin: assumed, source: "as on the H100"}
+l2.merge_flying_exponent: {value: 0.64, origin: assumed, source: "as on the H100"}
+l2.merge_loaded_bytes: {value: 1000000, origin: assumed, source: "as on the H100"}
 l2.latency_ns: {value: 146, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 193, origin: measured, source: "510 to 640 cycles against 206 to 400"}
 dram.gb_per_s: {value: 1460, origin: measured, source: "1420 to 1500: clpeak, RRZE gpu-benches"}

@@ -11,6 +11,8 @@ startup_cycles: {value: 4460, origin: measured, source: "an empty kernel under N
 error_percent: {value: 7, origin: measured, source: "mean error on shapes that were not fitted to"}
 clock.matrix_fraction: {value: 0.917, origin: measured, source: "cycles over time of the counted runs"}
 clock.droop_fraction: {value: 0.163, origin: measured, source: "cycles over time of the counted runs"}
+clock.droop_exponent: {value: 2.4, origin: measured, source: "cycles over time of the counted runs"}
+clock.unthrottled_blocks: {value: 12, origin: measured, source: "cycles over time of the counted runs"}
 
 # What an SM holds
 warp.threads: {value: 32, origin: spec}
@@ -83,6 +85,13 @@ l2.gb_per_s: {value: 7818, origin: measured, source: "reading 8 MiB over and ove
 l2.write_gb_per_s: {value: 3980, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.atomic_gb_per_s: {value: 3230, origin: measured, source: "scripts/gpu/probe.cu"}
 l2.merge_fraction: {value: 0.7769, origin: fitted}
+l2.merge_cores: {value: 14, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_part_line_fraction: {value: 0.67, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_cluster_fraction: {value: 0.25, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_decay: {value: 0.14, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_flying_bytes: {value: 65536, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_flying_exponent: {value: 0.64, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_loaded_bytes: {value: 1000000, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
 l2.latency_ns: {value: 146, origin: measured, source: "a chain of loads: 289 cycles"}
 dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
 dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}

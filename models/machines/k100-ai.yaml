@@ -74,7 +74,6 @@ l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminf
 l2.gb_per_s: {value: 1594, origin: fitted, source: "int8 timings from MetaInfer's notes"}
 l2.write_gb_per_s: {value: 280.8, origin: fitted, source: "int8 timings from MetaInfer's notes, whose epilogue scales each element"}
 l2.atomic_gb_per_s: {value: 280, origin: assumed, source: "as for writes"}
-l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 264, origin: assumed, source: "369 cycles, measured on gfx936"}
 dram.latency_ns: {value: 149, origin: assumed, source: "577 cycles in all, measured on gfx936"}
 dram.gb_per_s: {value: 775, origin: measured, source: "741 to 806 reported, of a peak of 896"}

@@ -74,7 +74,6 @@ l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminf
 l2.gb_per_s: {value: 2319, origin: fitted, source: "Tensile timings; RRZE gpu-benches reach 2700"}
 l2.write_gb_per_s: {value: 2700, origin: assumed, source: "64 B a clock a channel"}
 l2.atomic_gb_per_s: {value: 459.8, origin: fitted, source: "Tensile timings"}
-l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 205, origin: measured, source: "270 to 345 cycles: mt4g, RRZE gpu-benches"}
 dram.latency_ns: {value: 206, origin: measured, source: "535 to 700 cycles in all: mt4g, RRZE gpu-benches"}
 dram.gb_per_s: {value: 1229, origin: fitted, source: "Tensile timings, kept within the peak of 1229; 790 to 1040 are reported"}

@@ -74,7 +74,6 @@ l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminf
 l2.gb_per_s: {value: 4600, origin: measured, source: "RRZE gpu-benches, on an MI210"}
 l2.write_gb_per_s: {value: 3400, origin: assumed, source: "64 B a clock a channel"}
 l2.atomic_gb_per_s: {value: 600, origin: fitted, source: "Tensile timings"}
-l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 162, origin: measured, source: "250 to 300 cycles: mt4g, RRZE gpu-benches"}
 dram.latency_ns: {value: 228, origin: measured, source: "585 to 740 cycles in all: mt4g, RRZE gpu-benches"}
 dram.gb_per_s: {value: 1582, origin: fitted, source: "Tensile timings, kept within the peak of 1638; 1250 to 1370 are reported"}

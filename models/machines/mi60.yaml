@@ -74,7 +74,6 @@ l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminf
 l2.gb_per_s: {value: 1331, origin: spec, source: "16 channels of 64 B a clock"}
 l2.write_gb_per_s: {value: 457.8, origin: fitted, source: "Tensile timings"}
 l2.atomic_gb_per_s: {value: 300, origin: assumed, source: "half the L2 channels of gfx908"}
-l2.merge_fraction: {value: 0, origin: assumed}
 l2.latency_ns: {value: 230, origin: assumed, source: "300 cycles, as on gfx908"}
 dram.latency_ns: {value: 240, origin: assumed, source: "310 cycles more, as on gfx908"}
 dram.gb_per_s: {value: 819, origin: fitted, source: "Tensile timings; the peak at their memory clock is 819"}

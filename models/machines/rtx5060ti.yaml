@@ -11,6 +11,8 @@ startup_cycles: {value: 4000, origin: assumed}
 error_percent: {value: 15, origin: assumed}
 clock.matrix_fraction: {value: 1, origin: assumed, source: "the clock is taken as steady"}
 clock.droop_fraction: {value: 0, origin: assumed, source: "the clock is taken as steady"}
+clock.droop_exponent: {value: 2.4, origin: assumed, source: "as on the H100"}
+clock.unthrottled_blocks: {value: 12, origin: assumed, source: "as on the H100"}
 
 # What an SM holds
 warp.threads: {value: 32, origin: spec}
@@ -83,6 +85,13 @@ l2.gb_per_s: {value: 1500, origin: assumed, source: "no measurement found"}
 l2.write_gb_per_s: {value: 700, origin: assumed}
 l2.atomic_gb_per_s: {value: 500, origin: assumed}
 l2.merge_fraction: {value: 0, origin: assumed, source: "seen on Hopper only"}
+l2.merge_cores: {value: 14, origin: assumed, source: "as on the H100"}
+l2.merge_part_line_fraction: {value: 0.67, origin: assumed, source: "as on the H100"}
+l2.merge_cluster_fraction: {value: 0.25, origin: assumed, source: "as on the H100"}
+l2.merge_decay: {value: 0.14, origin: assumed, source: "as on the H100"}
+l2.merge_flying_bytes: {value: 65536, origin: assumed, source: "as on the H100"}
+l2.merge_flying_exponent: {value: 0.64, origin: assumed, source: "as on the H100"}
+l2.merge_loaded_bytes: {value: 1000000, origin: assumed, source: "as on the H100"}
 l2.latency_ns: {value: 146, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 202, origin: assumed, source: "as on the H100"}
 dram.gb_per_s: {value: 423, origin: measured, source: "clpeak"}

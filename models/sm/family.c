@@ -11,10 +11,7 @@
 enum {
     TRANSPOSE_PADDING = 4, /* elements on each row of a simt kernel's tile of A */
     STAGE_BARRIER_BYTES = 16,
-    UNTHROTTLED_BLOCKS = 12, /* so few leave the clock alone */
 };
-
-#define DROOP_EXPONENT 2.4
 
 static double matrix_rate(const Machine *machine, Dtype dtype) {
     switch (dtype) {
@@ -104,6 +101,21 @@ static double edge_cost(const Machine *machine) {
     return machine->value[SM_TMA_EDGE_COST];
 }
 
+static GpuMerging merging(const Machine *machine) {
+    const double *value = machine->value;
+    return (GpuMerging){
+        .fraction = value[SM_MERGE_FRACTION],
+        .cores = value[SM_MERGE_CORES],
+        .line_bytes = SM_LINE_BYTES,
+        .part_line_fraction = value[SM_MERGE_PART_LINE_FRACTION],
+        .cluster_fraction = value[SM_MERGE_CLUSTER_FRACTION],
+        .decay = value[SM_MERGE_DECAY],
+        .flying_bytes = value[SM_MERGE_FLYING_BYTES],
+        .flying_exponent = value[SM_MERGE_FLYING_EXPONENT],
+        .loaded_bytes = value[SM_MERGE_LOADED_BYTES],
+    };
+}
+
 /* mma has taken its fragments before the next copy starts, so Triton saves a buffer. */
 static int64_t buffers(const GpuBlock *block) {
     const bool saves_one = block->kernel == GPU_MULTISTAGE && block->instruction == GPU_MMA;
@@ -140,10 +152,10 @@ static int64_t shared_bytes(const Machine *machine, const GpuBlock *block) {
  * power that they draw. */
 static double clock_mhz(const Machine *machine, const GpuBlock *block, int64_t blocks, double use) {
     const double *value = machine->value;
-    if (block->instruction == GPU_FMA || blocks <= UNTHROTTLED_BLOCKS)
+    if (block->instruction == GPU_FMA || blocks <= machine_whole(machine, SM_UNTHROTTLED_BLOCKS))
         return value[MACHINE_CLOCK_MHZ];
     return value[MACHINE_CLOCK_MHZ] * value[SM_MATRIX_CLOCK_FRACTION] *
-           (1 - value[SM_CLOCK_DROOP_FRACTION] * pow(use, DROOP_EXPONENT));
+           (1 - value[SM_CLOCK_DROOP_FRACTION] * pow(use, value[SM_CLOCK_DROOP_EXPONENT]));
 }
 
 static const GpuCore sm_core = {
@@ -170,6 +182,7 @@ static const GpuCore sm_core = {
     .allows = allows,
     .cluster_blocks = cluster_blocks,
     .edge_cost = edge_cost,
+    .merging = merging,
     .buffers = buffers,
     .look_ahead = sm_look_ahead,
     .registers = registers,
