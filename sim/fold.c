@@ -259,11 +259,24 @@ static void make_jump(Run *run, const Jump *jump, int64_t span) {
     run_disturb(run, jump->depth - 1);
 }
 
+/* Iterations that take no time, as those of a core without work do, concern nobody else. */
+static void skip_idling(Run *run, Actor *actor, int depth) {
+    const Level *level = &actor->cursor.levels[depth];
+    if (!actor->windows[depth].repeats || level->loop->loop.synchronises)
+        return;
+    cursor_seek(&actor->cursor, depth, level->index + max64(skippable(actor, depth), 0));
+    run_disturb(run, depth - 1);
+}
+
 void fold_iteration(Run *run, Actor *actor, int depth) {
     if (!window_observe(run, actor, depth))
         return;
     Jump jump = {.depth = depth, .anchor = &actor->windows[depth]};
-    if (jump.anchor->probe_count < 0 || jump.anchor->periods[0] <= 0 || !sort_actors(run, &jump) ||
+    if (jump.anchor->periods[0] == 0) {
+        skip_idling(run, actor, depth);
+        return;
+    }
+    if (jump.anchor->probe_count < 0 || !sort_actors(run, &jump) ||
         !(jump.in_step || rates_have_settled(run, &jump)))
         return;
     const int64_t span = plan_jump(run, &jump);

@@ -104,6 +104,9 @@ static bool list_space(Tuner *tuner) {
     appraise_pending(tuner);
     if (is_whole)
         count_exactly(tuner, &survey);
+    else if (survey.dead_end_depth ==
+             tuner->survey.dead_end_depth) /* a list starts with the smallest sizes */
+        tuner->survey.dead_end = survey.dead_end;
     return is_whole;
 }
 

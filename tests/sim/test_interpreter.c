@@ -83,6 +83,17 @@ TEST(a_saturated_link_sets_the_pace) {
     expect_cycles((Toy){8, 1, 100000}, "actors members=4", PREFETCHING, 110 + 1000 * 400 + 50);
 }
 
+TEST(a_core_without_work_costs_no_events) {
+    Toy toy = {1, 16, 2000000000};
+    SimResult result;
+    Error error;
+    const char *roles = "role core\n loop i over k size=1\n loop j over m size=1 ways=2\n"
+                        " compute c[j,n] += a[j,i] * b[i,n] kernel=f\n end\n end\nend\n";
+    assert_ok(toy_run(&toy, "actors members=2", roles, (SimOptions){0}, &result, &error), error);
+    assert_int_equal(result.cycles, 2000000000);
+    assert_in_range(result.events, 1, 40);
+}
+
 TEST(the_last_tile_may_be_short) {
     expect_cycles((Toy){8, 8, 250}, ONE_CORE, BLOCKING, 2 * 610 + 160 + 200);
 }
@@ -180,6 +191,7 @@ int main(void) {
         cmocka_unit_test(without_prefetch_copies_and_products_take_turns),
         cmocka_unit_test(prefetch_hides_all_but_the_first_copy),
         cmocka_unit_test(a_saturated_link_sets_the_pace),
+        cmocka_unit_test(a_core_without_work_costs_no_events),
         cmocka_unit_test(the_last_tile_may_be_short),
         cmocka_unit_test(a_core_waits_for_a_free_channel),
         cmocka_unit_test(the_leader_fills_a_team_buffer_once),
