@@ -59,7 +59,7 @@ barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
 icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
-compiler.loads_in_flight: {value: 2, origin: assumed, source: "as on the H100"}
+compiler.loads_in_flight: {value: 2, origin: assumed, source: "1 to 3 in machine code for the H100"}
 compiler.fragment_sets: {value: 2, origin: assumed, source: "as on the H100"}
 
 # Copies

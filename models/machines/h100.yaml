@@ -59,7 +59,7 @@ barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
 icache.bytes: {value: 32768, origin: assumed}
 icache.miss_cycles: {value: 2.462, origin: fitted}
-compiler.loads_in_flight: {value: 2, origin: assumed, source: "1 to 3 in the machine code of the simt kernels"}
+compiler.loads_in_flight: {value: 2.2, origin: fitted, source: "least mean error in a scan; the simt kernels' machine code has 1 to 3"}
 compiler.fragment_sets: {value: 2, origin: assumed, source: "fragments are double-buffered"}
 
 # Copies

@@ -126,9 +126,9 @@ static void check_h100(const char *path) {
     for (int kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++)
         assert_at_most(score.kernel_error_sum[kernel] / score.kernel_rows[kernel], kernel_limits[kernel]);
     assert_int_equal(score.wrong_occupancies, 0);
-    assert_at_most(run_table("h100", path, true, &score).mean, 8.2);
+    assert_at_most(run_table("h100", path, true, &score).mean, 7.9);
     assert_at_most(lost_percent(&score, 1), 4);
-    assert_at_most(lost_percent(&score, FEW), 1.2);
+    assert_at_most(lost_percent(&score, FEW), 1);
 }
 
 TEST(the_h100_keeps_its_accuracy_where_it_was_fitted) {
