@@ -67,7 +67,9 @@ static Window window_of(const GpuLaunch *launch, double blocks) {
 static double merged_share(const GpuLaunch *launch, Operand operand) {
     const Machine *machine = launch->job->machine;
     const GpuCore *core = gpu_core(machine);
-    const GpuMerging merging = core->merging ? core->merging(machine) : (GpuMerging){0};
+    if (!core->merging)
+        return 0;
+    const GpuMerging merging = core->merging(machine);
     if (merging.fraction == 0)
         return 0;
     const Grid *grid = &launch->grid;

@@ -128,7 +128,7 @@ static int64_t registers(const Machine *machine, const GpuBlock *block) {
         double fixed, a_sum, a_load;
     } Line;
     static const Line lines[GPU_KERNEL_COUNT][2] = {
-        [GPU_SIMT] = {{14, 1.55, 4.5}, {25, 1.31, 7}},    /* without and with a prefetch */
+        [GPU_SIMT] = {{14, 1.55, 4.5}, {25, 1.31, 7}},      /* without and with a prefetch */
         [GPU_MULTISTAGE] = {{24, 1.15, 4}, {20, 1.1, 2.5}}, /* mma and wgmma */
         [GPU_SPECIALIZED] = {{40, 1.3, 0}, {26, 1.05, 0}},
     };
