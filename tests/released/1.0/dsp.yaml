@@ -1,0 +1,38 @@
+version: 1
+name: "mt3000"
+family: dsp
+description: "MT-3000, 4 clusters of 24 VLIW DSP cores"
+validation: "Extrapolated from FT-M7032, which has the same core; not checked against an MT-3000."
+
+clock_mhz: {value: 1200, origin: spec, source: "Lu"}
+cores: {value: 24, origin: spec, source: "Lu"}
+dram.gb_per_s: {value: 30, origin: assumed, source: "weak figures from public MT-3000 programs"}
+launch_us: {value: 300, origin: assumed, source: "public MT-3000 programs report 150 to 500"}
+clusters: {value: 4, origin: spec, source: "Yu"}
+am.bytes: {value: 786432, origin: spec, source: "Yu"}
+sm.bytes: {value: 65536, origin: spec, source: "Yu"}
+gsm.bytes: {value: 6291456, origin: spec, source: "Yu"}
+dram.read_row_ns: {value: 1.279, origin: fitted, source: "Yu's GEMM timings"}
+dram.write_row_ns: {value: 10.63, origin: fitted, source: "Yu's GEMM timings"}
+dram.latency_ns: {value: 300, origin: assumed, source: "a blocking 128-byte read takes at most 650 ns on MT-3000"}
+dram.port_bytes_per_cycle: {value: 7.645, origin: fitted, source: "Yu's GEMM timings"}
+gsm.bytes_per_cycle: {value: 66.89, origin: fitted, source: "Yu's GEMM timings"}
+gsm.port_bytes_per_cycle: {value: 37.99, origin: fitted, source: "three of Yu's GEMM timings"}
+gsm.port_cores: {value: 4, origin: assumed, source: "the grouping that explains Yu's timings on 2, 4 and 8 cores"}
+gsm.latency_cycles: {value: 100, origin: assumed, source: "not published"}
+dma.channels: {value: 16, origin: spec, source: "the hthreads headers"}
+dma.issue_cycles: {value: 63.9, origin: fitted, source: "Yu's GEMM timings"}
+dma.row_cycles: {value: 1, origin: assumed, source: "not published"}
+barrier_cycles: {value: 100, origin: assumed, source: "not published"}
+call_cycles: {value: 16.96, origin: fitted, source: "Yu's GEMM timings"}
+vector.bytes: {value: 128, origin: spec, source: "Yu"}
+vector.registers: {value: 64, origin: spec, source: "Yu"}
+vector.fma_slots: {value: 3, origin: spec, source: "Yu"}
+vector.memory_slots: {value: 2, origin: spec, source: "Yu"}
+latency.fma_cycles: {value: 6, origin: spec, source: "Yu; mtas"}
+latency.vector_load_cycles: {value: 9, origin: spec, source: "Yu; mtas"}
+latency.vector_store_cycles: {value: 4, origin: spec, source: "Yu; mtas"}
+latency.scalar_load_cycles: {value: 7, origin: spec, source: "Yu; mtas"}
+latency.broadcast_cycles: {value: 4, origin: spec, source: "Yu; mtas"}
+latency.branch_cycles: {value: 7, origin: spec, source: "Yu; mtas"}
+error_percent: {value: 3, origin: measured, source: "mean error on several cores of Yu's timings"}

@@ -1,0 +1,89 @@
+version: 1
+name: "h100"
+family: sm
+description: "NVIDIA H100 SXM, 80 GB (Hopper, sm_90)"
+validation: "Checked against counted runs of 270 schedules in bf16 and fp32; other types, batches and convolutions are not checked."
+
+clock_mhz: {value: 1980, origin: spec, source: "the device's attributes"}
+cores: {value: 132, origin: spec, source: "the device's attributes"}
+dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}
+launch_us: {value: 2.5, origin: assumed, source: "a queued launch"}
+warp.threads: {value: 32, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 64, origin: spec}
+resident.blocks: {value: 32, origin: spec}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.thread: {value: 255, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "cuda_occupancy.h"}
+shared.bytes: {value: 233472, origin: spec}
+shared.unit_bytes: {value: 128, origin: spec, source: "cuda_occupancy.h"}
+shared.reserved_bytes: {value: 1024, origin: spec}
+port.bytes_per_cycle: {value: 64, origin: assumed, source: "TMA into one SM reaches 62 to 68"}
+port.store_bytes_per_cycle: {value: 32, origin: measured, source: "scripts/gpu/probe.cu"}
+l2.bytes: {value: 52428800, origin: spec, source: "the device's attributes"}
+l2.usable_fraction: {value: 0.57, origin: measured, source: "Nsight Compute's bytes from main memory; each half of L2 keeps its own copy"}
+l2.sector_bytes: {value: 64, origin: measured, source: "rows that straddle 64 bytes slow L2 by that much"}
+l2.gb_per_s: {value: 7818, origin: measured, source: "reading 8 MiB over and over"}
+l2.write_gb_per_s: {value: 3980, origin: measured, source: "scripts/gpu/probe.cu"}
+l2.atomic_gb_per_s: {value: 3230, origin: measured, source: "scripts/gpu/probe.cu"}
+l2.latency_ns: {value: 146, origin: measured, source: "a chain of loads: 289 cycles"}
+dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
+dram.write_cost: {value: 1.721, origin: fitted}
+dram.row_bytes: {value: 17.75, origin: fitted}
+drift: {value: 1, origin: assumed, source: "fits give 0.9 to 1"}
+disorder: {value: 1, origin: assumed, source: "fits give 0.9 to 1.3"}
+port.overlap: {value: 0.8255, origin: fitted}
+l2.queueing: {value: 0.3377, origin: fitted}
+dram.queueing: {value: 0.9183, origin: fitted}
+startup_cycles: {value: 4460, origin: measured, source: "an empty kernel under Nsight Compute"}
+error_percent: {value: 7, origin: measured, source: "mean error on shapes that were not fitted to"}
+vector.fp64.fmas_per_cycle: {value: 64, origin: assumed, source: "half of fp32"}
+vector.fp32.fmas_per_cycle: {value: 128, origin: spec}
+matrix.fp64.fmas_per_cycle: {value: 128, origin: assumed, source: "twice the vector units"}
+matrix.tf32.fmas_per_cycle: {value: 1024, origin: assumed, source: "half of bf16"}
+matrix.fp16.fmas_per_cycle: {value: 2048, origin: spec}
+matrix.bf16.fmas_per_cycle: {value: 2048, origin: spec}
+matrix.int8.fmas_per_cycle: {value: 4096, origin: assumed, source: "twice bf16"}
+matrix.mma_fraction: {value: 0.62, origin: assumed}
+has.wgmma: {value: 1, origin: spec}
+has.cp_async: {value: 1, origin: spec}
+has.tma: {value: 1, origin: spec}
+cluster.blocks: {value: 8, origin: spec}
+issue.cycles: {value: 1, origin: spec}
+issue.alu_cycles: {value: 2.621, origin: fitted}
+issue.alu_pipe_cycles: {value: 1.7, origin: assumed, source: "16 lanes, with one instruction in six on other pipes"}
+issue.fma_slots: {value: 1.121, origin: fitted}
+issue.fma_warp_slots: {value: 1.584, origin: fitted}
+issue.load_slots: {value: 0.2569, origin: fitted}
+matrix.latency_cycles: {value: 25, origin: assumed}
+matrix.queue: {value: 4.066, origin: fitted}
+matrix.copy_stall_cycles: {value: 4, origin: assumed, source: "the four passes of its writes"}
+shared.bytes_per_cycle: {value: 123, origin: measured, source: "Nsight Compute's wavefronts, in kernels that they limit"}
+shared.latency_cycles: {value: 30, origin: measured, source: "mt4g"}
+l1.line_cycles: {value: 1, origin: measured, source: "Nsight Compute's count of wavefronts"}
+cp_async.line_cycles: {value: 0.8269, origin: fitted}
+barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
+l1.latency_cycles: {value: 228.2, origin: fitted}
+tma.latency_cycles: {value: 665.6, origin: fitted}
+tma.store_cycles: {value: 787.1, origin: fitted}
+tma.edge_cost: {value: 2.484, origin: fitted}
+cluster.latency_cycles: {value: 159, origin: fitted}
+cluster.launch_cycles: {value: 2151, origin: fitted}
+block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
+icache.bytes: {value: 32768, origin: assumed}
+icache.miss_cycles: {value: 2.462, origin: fitted}
+compiler.loads_in_flight: {value: 2.2, origin: fitted, source: "least mean error in a scan; the simt kernels' machine code has 1 to 3"}
+compiler.fragment_sets: {value: 2, origin: assumed, source: "fragments are double-buffered"}
+clock.matrix_fraction: {value: 0.917, origin: measured, source: "cycles over time of the counted runs"}
+clock.droop_fraction: {value: 0.163, origin: measured, source: "cycles over time of the counted runs"}
+clock.droop_exponent: {value: 2.4, origin: measured, source: "cycles over time of the counted runs"}
+clock.unthrottled_blocks: {value: 12, origin: measured, source: "cycles over time of the counted runs"}
+l2.merge_fraction: {value: 0.7769, origin: fitted}
+l2.merge_cores: {value: 14, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_part_line_fraction: {value: 0.67, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_cluster_fraction: {value: 0.25, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_decay: {value: 0.14, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_flying_bytes: {value: 65536, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_flying_exponent: {value: 0.64, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}
+l2.merge_loaded_bytes: {value: 1000000, origin: fitted, source: "to Nsight Compute's counts of L2 sectors"}

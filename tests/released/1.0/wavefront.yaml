@@ -1,0 +1,71 @@
+version: 1
+name: "k100-ai"
+family: wavefront
+description: "Hygon DCU K100_AI (gfx928)"
+validation: "Thinly checked, against 19 published int8 timings of a liquid-cooled card; all other types rest on advertised ratios."
+
+clock_mhz: {value: 1400, origin: spec, source: "rocminfo"}
+cores: {value: 120, origin: spec, source: "rocminfo"}
+dram.gb_per_s: {value: 775, origin: measured, source: "741 to 806 reported, of a peak of 896"}
+launch_us: {value: 2.4, origin: assumed, source: "a queued launch takes 2.2 to 2.6 us on gfx936"}
+warp.threads: {value: 64, origin: spec}
+schedulers: {value: 4, origin: spec}
+resident.warps: {value: 40, origin: spec}
+resident.blocks: {value: 16, origin: assumed, source: "one for each barrier of a CU"}
+block.threads: {value: 1024, origin: spec}
+registers.count: {value: 65536, origin: spec}
+registers.thread: {value: 256, origin: spec}
+registers.unit: {value: 256, origin: spec, source: "4 a lane"}
+shared.bytes: {value: 65536, origin: spec}
+shared.unit_bytes: {value: 256, origin: spec}
+shared.reserved_bytes: {value: 0, origin: spec}
+port.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+port.store_bytes_per_cycle: {value: 64, origin: assumed, source: "as for reads"}
+l2.bytes: {value: 8388608, origin: spec, source: "rocminfo"}
+l2.usable_fraction: {value: 0.7, origin: assumed, source: "as on the AMD chips"}
+l2.sector_bytes: {value: 64, origin: spec, source: "the cache line, from rocminfo"}
+l2.gb_per_s: {value: 1594, origin: fitted, source: "int8 timings from MetaInfer's notes"}
+l2.write_gb_per_s: {value: 280.8, origin: fitted, source: "int8 timings from MetaInfer's notes, whose epilogue scales each element"}
+l2.atomic_gb_per_s: {value: 280, origin: assumed, source: "as for writes"}
+l2.latency_ns: {value: 264, origin: assumed, source: "369 cycles, measured on gfx936"}
+dram.latency_ns: {value: 149, origin: assumed, source: "577 cycles in all, measured on gfx936"}
+dram.write_cost: {value: 1.25, origin: assumed, source: "as on the AMD chips"}
+dram.row_bytes: {value: 0, origin: assumed}
+drift: {value: 1, origin: assumed, source: "lock step fits the timed kernels worse on all four chips"}
+disorder: {value: 0, origin: assumed}
+port.overlap: {value: 0, origin: assumed}
+l2.queueing: {value: 0, origin: assumed}
+dram.queueing: {value: 0, origin: assumed}
+startup_cycles: {value: 3400, origin: assumed, source: "a queued launch on gfx936"}
+error_percent: {value: 18, origin: measured, source: "mean error on the shapes held out of the fit"}
+vector.fp64.fmas_per_cycle: {value: 2, origin: assumed, source: "the card is not sold for fp64"}
+vector.fp32.fmas_per_cycle: {value: 64, origin: assumed, source: "as on gfx906"}
+vector.tf32.fmas_per_cycle: {value: 0, origin: spec}
+vector.fp16.fmas_per_cycle: {value: 128, origin: assumed, source: "as on gfx906"}
+vector.bf16.fmas_per_cycle: {value: 64, origin: assumed, source: "widened to fp32"}
+vector.int8.fmas_per_cycle: {value: 256, origin: assumed, source: "as on gfx906"}
+matrix.fp64.fmas_per_cycle: {value: 0, origin: spec}
+matrix.fp32.fmas_per_cycle: {value: 128, origin: assumed, source: "advertised ratio to int8"}
+matrix.tf32.fmas_per_cycle: {value: 256, origin: assumed, source: "advertised ratio to int8"}
+matrix.fp16.fmas_per_cycle: {value: 512, origin: assumed, source: "advertised ratio to int8"}
+matrix.bf16.fmas_per_cycle: {value: 512, origin: assumed, source: "advertised ratio to int8"}
+matrix.int8.fmas_per_cycle: {value: 1024, origin: measured, source: "330 TOPS, MetaInfer's notes"}
+matrix.fp64.depth: {value: 4, origin: spec, source: "unused"}
+matrix.fp32.depth: {value: 8, origin: spec, source: "Hygon's hytlass"}
+matrix.tf32.depth: {value: 8, origin: spec, source: "Hygon's hytlass"}
+matrix.fp16.depth: {value: 16, origin: spec, source: "Hygon's hytlass"}
+matrix.bf16.depth: {value: 16, origin: spec, source: "Hygon's hytlass"}
+matrix.int8.depth: {value: 32, origin: spec, source: "Hygon's hytlass"}
+matrix.all_shapes: {value: 0, origin: assumed, source: "only 16x16 instructions are known"}
+matrix.issue_cycles: {value: 8, origin: assumed, source: "as on gfx908"}
+registers.accumulators: {value: 0, origin: spec}
+lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+lds.latency_cycles: {value: 64, origin: assumed, source: "measured on gfx936"}
+l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+barrier_cycles: {value: 80, origin: assumed, source: "as on the AMD chips"}
+branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
+workgroup.setup_cycles: {value: 1500, origin: assumed, source: "as on the AMD chips"}
+workgroup.output_cycles: {value: 16, origin: assumed, source: "as on the AMD chips"}
+workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
+split_k.kernel_cycles: {value: 10000, origin: assumed, source: "as on the AMD chips"}
