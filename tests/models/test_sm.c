@@ -111,7 +111,7 @@ TEST(a_step_takes_as_long_as_its_busiest_pipe) {
     assert_within_percent(
         step_unit_cycles(FP32, "tile_m=128,tile_n=32,tile_k=32,thread_m=4,thread_n=4,stages=1", 1),
         8 * (32 * (2 + 4) + 5 * 4 + 16 * 4 + 4), 0.01);
-    /* Two warps a scheduler issue 8 * (64 + 4) products and reads, and 2 * 13 + 5 + 2 + 10 others. */
+    /* Two warps a scheduler send 8 * (64 + 4) products and reads, and 2 * 13 + 5 + 2 + 10 others. */
     assert_within_percent(
         step_unit_cycles(FP32, "tile_m=128,tile_n=128,tile_k=8,thread_m=8,thread_n=8,stages=1", 1),
         2 * (8 * 68 + 43), 0.01);
