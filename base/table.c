@@ -1,9 +1,9 @@
 #include "base/table.h"
 
 #include "base/arith.h"
-#include "base/file.h"
 #include "base/table_number.h"
 #include "base/table_record.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -214,15 +214,6 @@ bool table_parse(const char *path, const char *text, TableHeading is_heading, Ta
     Records records = {0};
     const bool ok = take_records(table, text, is_heading, &records, error);
     records_free(&records);
-    return ok;
-}
-
-bool table_read(const char *path, TableHeading is_heading, Table *table, Error *error) {
-    *table = (Table){0};
-    Text text = {0};
-    const bool ok = file_read_text(path, TABLE_MOST_BYTES, &text, error) &&
-                    table_parse(path, text_string(&text), is_heading, table, error);
-    text_free(&text);
     return ok;
 }
 

@@ -40,9 +40,8 @@ typedef struct {
 /* Says whether a heading, in the form of Table.columns, is one by which the header can be recognised. */
 typedef bool (*TableHeading)(const char *name);
 
-/* Fails only if the file as a whole cannot be read. Free the table either way. */
-bool table_read(const char *path, TableHeading is_heading, Table *table, Error *error);
-/* The same for text from file_read_text. `path` is for messages. */
+/* Takes text from file_read_text; `path` is for messages. Fails only if the text as a whole cannot be read.
+ * Free the table either way. */
 bool table_parse(const char *path, const char *text, TableHeading is_heading, Table *table, Error *error);
 void table_free(Table *table);
 

@@ -26,7 +26,7 @@ typedef struct {
     Chain chain;
     double deadline_s; /* on the monotonic clock */
     atomic_bool stopped;
-    int64_t most_simulations, most_events, events;
+    int64_t most_simulations, events;
     Candidates simulated; /* best first; not kept in an exhaustive search */
     Error failure;        /* the first */
 } Search;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 30, ALIKE_KEYS = 5 };
+enum { BATCH = 16, PARENTS = 8, CHILDREN = 48, IDLE_ROUNDS = 30, ALIKE_KEYS = 5, MOST_EVENTS = 2000000 };
 
 #define PARENT_RATIO 1.15
 #define SAME_ESTIMATE_PENALTY 0.01
@@ -70,22 +70,28 @@ static void note_result(Search *search, const Result *result) {
     tuning->steps[tuning->step_count - 1].time_us = result->time_us;
 }
 
+static void run_and_note(Batch *batch, Candidate *candidates, int64_t count) {
+    Search *search = batch->search;
+    parallel_for(search->options->jobs, count, simulate, batch);
+    for (int64_t i = 0; i < count; i++) {
+        if (batch->errors[i].kind == ERROR_NONE) {
+            candidates[i].time_us = batch->results[i].time_us;
+            note_result(search, &batch->results[i]);
+        } else if (search->failure.kind == ERROR_NONE) {
+            search->failure = batch->errors[i];
+        }
+    }
+}
+
 void search_simulate(Search *search, Candidate *candidates, int64_t count) {
     Batch batch = {search, candidates, malloc(((size_t)count + 1) * sizeof(Result)),
                    malloc(((size_t)count + 1) * sizeof(Error))};
+    for (int64_t i = 0; i < count; i++)
+        candidates[i].time_us = INFINITY;
     if (batch.results && batch.errors)
-        parallel_for(search->options->jobs, count, simulate, &batch);
+        run_and_note(&batch, candidates, count);
     else
         search->stopped = !error_out_of_memory(&search->failure);
-    for (int64_t i = 0; i < count; i++) {
-        const bool has_run = batch.results && batch.errors;
-        candidates[i].time_us =
-            has_run && batch.errors[i].kind == ERROR_NONE ? batch.results[i].time_us : INFINITY;
-        if (has_run && batch.errors[i].kind == ERROR_NONE)
-            note_result(search, &batch.results[i]);
-        else if (has_run && search->failure.kind == ERROR_NONE)
-            search->failure = batch.errors[i];
-    }
     free(batch.results);
     free(batch.errors);
 }
@@ -97,9 +103,8 @@ double search_threshold_us(const Search *search) {
 }
 
 static double budget_used(const Search *search) {
-    const double by_events = search->simulated.count < 2 * (int64_t)search->top
-                                 ? 0
-                                 : (double)search->events / (double)search->most_events;
+    const double by_events =
+        search->simulated.count < 2 * (int64_t)search->top ? 0 : (double)search->events / MOST_EVENTS;
     return fmax((double)search->simulated.count / (double)search->most_simulations, by_events);
 }
 

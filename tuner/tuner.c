@@ -15,7 +15,6 @@ enum {
     MOST_LISTING_STEPS = 40 * MOST_LISTED,
     MOST_RANKED = 2048,
     MOST_SIMULATIONS = 1600,
-    MOST_EVENTS = 2000000,
     LEAST_SIMULATIONS = 8,
     LISTING_BATCH = 1024,
 
@@ -177,7 +176,6 @@ static void search_best(Tuner *tuner) {
     candidates_rank(&tuner->ranked, MOST_RANKED);
     const int64_t tenth = is_listed ? (int64_t)(funnel->legal / 10) : MOST_SIMULATIONS;
     search->most_simulations = max64(clamp64(tenth, LEAST_SIMULATIONS, MOST_SIMULATIONS), search->top);
-    search->most_events = MOST_EVENTS;
     tuner->is_out_of_memory |= !search_branch_and_bound(search, &tuner->ranked);
 }
 
