@@ -2,7 +2,7 @@
 #ifndef MODELS_SM_KERNEL_H
 #define MODELS_SM_KERNEL_H
 
-#include "isa/warp.h"
+#include "isa/warp/warp.h"
 #include "models/gpu/gpu.h"
 #include "models/sm/keys.h"
 

@@ -1,6 +1,6 @@
 /* GPUs of AMD's GCN and CDNA line, and Hygon's DCUs: the shared workgroup level, on a wavefront core. */
 #include "base/arith.h"
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
 #include "models/wavefront/keys.h"
 #include "models/wavefront/plan.h"
 #include "models/wavefront/timing.h"

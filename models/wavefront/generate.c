@@ -12,7 +12,7 @@
 #include "models/wavefront/generate.h"
 
 #include "base/arith.h"
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
 
 #include <limits.h>
 

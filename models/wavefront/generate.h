@@ -2,7 +2,7 @@
 #ifndef MODELS_WAVEFRONT_GENERATE_H
 #define MODELS_WAVEFRONT_GENERATE_H
 
-#include "isa/wavefront.h"
+#include "isa/wavefront/wavefront.h"
 #include "models/wavefront/plan.h"
 
 /* The caller frees the loop, and checks its `failed`. */

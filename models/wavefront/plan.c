@@ -9,8 +9,8 @@
 #include "models/wavefront/plan.h"
 
 #include "base/arith.h"
-#include "isa/wavefront.h"
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
+#include "isa/wavefront/wavefront.h"
 #include "models/wavefront/keys.h"
 
 enum {

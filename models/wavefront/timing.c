@@ -3,7 +3,7 @@
 #include "models/wavefront/timing.h"
 
 #include "base/arith.h"
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
 #include "models/wavefront/generate.h"
 #include "models/wavefront/keys.h"
 

@@ -1,5 +1,5 @@
 #include "base/arith.h"
-#include "isa/vliw.h"
+#include "isa/vliw/vliw.h"
 #include "tests/check.h"
 
 enum { X = VLIW_NONE, R0 = VLIW_R0, COUNTER = VLIW_R0 + 8 };

@@ -1,5 +1,5 @@
 /* Warps on their schedulers, against cycle counts worked out by hand. */
-#include "isa/warp.h"
+#include "isa/warp/warp.h"
 #include "tests/check.h"
 
 static WarpInstruction *add(WarpProgram *program, WarpOp op, int count, double pipe_cycles) {

@@ -4,7 +4,7 @@
 #ifndef TESTS_MODELS_VLIW_EXECUTOR_H
 #define TESTS_MODELS_VLIW_EXECUTOR_H
 
-#include "isa/vliw.h"
+#include "isa/vliw/vliw.h"
 #include "tests/check.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef MODELS_DSP_VLIW_PACKER_H
 #define MODELS_DSP_VLIW_PACKER_H
 
-#include "isa/vliw.h"
+#include "isa/vliw/vliw.h"
 
 /* Starts as {.core = core}. Running out of memory sets `failed` and drops what follows. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* The opcodes' units, latencies and spelling. */
-#include "isa/vliw.h"
+#include "isa/vliw/vliw.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Runs warps on their schedulers. Time moves from one issue to the next, and a run of like instructions is
  * issued in one go, as a scheduler that stays with its warp does. */
-#include "isa/warp.h"
+#include "isa/warp/warp.h"
 
 #include "base/arith.h"
 

@@ -1,8 +1,8 @@
 /* One compute unit, running the main loops of its resident workgroups instruction by instruction. */
-#ifndef MODELS_WAVEFRONT_CU_H
-#define MODELS_WAVEFRONT_CU_H
+#ifndef ISA_WAVEFRONT_CORE_H
+#define ISA_WAVEFRONT_CORE_H
 
-#include "isa/wavefront.h"
+#include "isa/wavefront/wavefront.h"
 
 /* The SIMDs take turns, a clock each, so a wavefront has a chance to issue every CU_TURN_CYCLES. */
 enum { CU_SIMDS = 4, CU_TURN_CYCLES = CU_SIMDS, CU_MOST_WAVEFRONTS = 16 };

@@ -1,5 +1,5 @@
 /* What can be told of a warp's program without running it. */
-#include "isa/warp.h"
+#include "isa/warp/warp.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Loops whose cycles can be counted by hand. A branch takes one turn here, 4 cycles. */
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
 
 #include "base/arith.h"
 #include "tests/check.h"

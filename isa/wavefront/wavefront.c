@@ -1,4 +1,4 @@
-#include "isa/wavefront.h"
+#include "isa/wavefront/wavefront.h"
 
 #include "base/arith.h"
 

@@ -4,8 +4,8 @@
  * scoreboard, on a full pipe or at its block's barrier. Integer, vector and matrix pipes belong to a
  * scheduler; one load-store pipe, with the banks of shared memory, serves the whole core. Memory beyond the
  * core is not here: a global load only takes its turn in that pipe. */
-#ifndef ISA_WARP_H
-#define ISA_WARP_H
+#ifndef ISA_WARP_WARP_H
+#define ISA_WARP_WARP_H
 
 #include "base/text.h"
 

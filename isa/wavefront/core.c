@@ -7,7 +7,7 @@
  *
  * Ignored: instruction fetch, register bank conflicts, priorities, and wait states between dependent
  * multiplications. Every load takes the same time; misses belong to the workgroup level. */
-#include "models/wavefront/cu.h"
+#include "isa/wavefront/core.h"
 
 #include "base/arith.h"
 

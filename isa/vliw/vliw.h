@@ -3,8 +3,8 @@
  * Latencies are exposed: nothing stalls. An instruction reads its sources in the cycle of its packet, and its
  * result lands a fixed number of cycles later. Until then the register keeps its old value, which may still
  * be read. Likewise the packets after a branch still run until it lands. */
-#ifndef ISA_VLIW_H
-#define ISA_VLIW_H
+#ifndef ISA_VLIW_VLIW_H
+#define ISA_VLIW_VLIW_H
 
 #include "base/text.h"
 

@@ -3,8 +3,8 @@
  * Nothing in the hardware holds an instruction back until a load has filled its registers. Instead, two
  * counters tell how many vector-memory and LDS operations are outstanding, operations of a kind end in order,
  * and s_waitcnt waits until a counter has fallen to a number. */
-#ifndef ISA_WAVEFRONT_H
-#define ISA_WAVEFRONT_H
+#ifndef ISA_WAVEFRONT_WAVEFRONT_H
+#define ISA_WAVEFRONT_WAVEFRONT_H
 
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
  *
  * Models: a packet a cycle, the slots of each unit, results in flight, and branches with their delay slots.
  * Ignores: instruction fetch, bank conflicts, and the copy engine's use of the same memories. */
-#include "isa/vliw.h"
+#include "isa/vliw/vliw.h"
 
 #include "base/arith.h"
 
