@@ -1,5 +1,5 @@
 /* Instructions, occupancy and generated loops, against figures worked out by hand. */
-#include "models/wavefront/generate.h"
+#include "models/gpu/cu/generate.h"
 
 #include "models/schedule.h"
 #include "tests/random_case.h"

@@ -1,4 +1,4 @@
-#include "models/wavefront/keys.h"
+#include "models/gpu/cu/keys.h"
 
 #define CORE_COUNT (KEY_WHOLE | KEY_CORE)
 

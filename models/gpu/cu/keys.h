@@ -1,6 +1,6 @@
 /* The wavefront family's machine keys, after those that all GPUs have. */
-#ifndef MODELS_WAVEFRONT_KEYS_H
-#define MODELS_WAVEFRONT_KEYS_H
+#ifndef MODELS_GPU_CU_KEYS_H
+#define MODELS_GPU_CU_KEYS_H
 
 #include "base/dtype.h"
 #include "models/gpu/keys.h"

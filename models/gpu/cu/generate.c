@@ -9,7 +9,7 @@
  *
  * A matrix instruction leaves its wavefront free for most of its time, so all other work is dealt into those
  * gaps. On the vector ALUs there are no gaps, and other work comes before a slice's multiplications. */
-#include "models/wavefront/generate.h"
+#include "models/gpu/cu/generate.h"
 
 #include "base/arith.h"
 #include "isa/wavefront/core.h"

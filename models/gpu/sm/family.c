@@ -2,8 +2,8 @@
  * it, and its clock. Everything outside the SM is in models/gpu. Ignored: register spills, hits in L1, and
  * tensor memory. */
 #include "base/arith.h"
-#include "models/sm/kernel.h"
-#include "models/sm/timing.h"
+#include "models/gpu/sm/kernel.h"
+#include "models/gpu/sm/timing.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Times a block's phases by running its warps: alone, for its latency, and beside its like, for the share of
  * the SM that it uses up. A producer warpgroup is not run: its one busy thread takes next to nothing. */
-#include "models/sm/timing.h"
+#include "models/gpu/sm/timing.h"
 
 #include "base/arith.h"
-#include "models/sm/kernel.h"
+#include "models/gpu/sm/kernel.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Writes the main loop of a GEMM kernel as wavefront instructions. One iteration is one K step. */
-#ifndef MODELS_WAVEFRONT_GENERATE_H
-#define MODELS_WAVEFRONT_GENERATE_H
+#ifndef MODELS_GPU_CU_GENERATE_H
+#define MODELS_GPU_CU_GENERATE_H
 
 #include "isa/wavefront/wavefront.h"
-#include "models/wavefront/plan.h"
+#include "models/gpu/cu/plan.h"
 
 /* The caller frees the loop, and checks its `failed`. */
 WaveLoop wave_generate(const WavePlan *plan);

@@ -6,7 +6,7 @@
  * Counts of address and predicate instructions are those that Triton 3.6 and nvcc 13 give for such kernels.
  */
 #include "base/arith.h"
-#include "models/sm/kernel.h"
+#include "models/gpu/sm/kernel.h"
 
 #include <math.h>
 

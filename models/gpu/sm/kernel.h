@@ -1,10 +1,10 @@
 /* The three kinds of SM kernel, as warp instructions. */
-#ifndef MODELS_SM_KERNEL_H
-#define MODELS_SM_KERNEL_H
+#ifndef MODELS_GPU_SM_KERNEL_H
+#define MODELS_GPU_SM_KERNEL_H
 
 #include "isa/warp/warp.h"
 #include "models/gpu/gpu.h"
-#include "models/sm/keys.h"
+#include "models/gpu/sm/keys.h"
 
 /* What each warp that multiplies runs. A K step starts with `fetch_count` instructions that load tiles, and
  * `stash_count` that store them to shared memory. */

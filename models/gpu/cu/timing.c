@@ -1,11 +1,11 @@
 /* The main loop is generated and run on the CU twice: for one workgroup alone, and for as many as are
  * resident. Set-up and the epilogue are straight code that runs once, so they are counted and not run. */
-#include "models/wavefront/timing.h"
+#include "models/gpu/cu/timing.h"
 
 #include "base/arith.h"
 #include "isa/wavefront/core.h"
-#include "models/wavefront/generate.h"
-#include "models/wavefront/keys.h"
+#include "models/gpu/cu/generate.h"
+#include "models/gpu/cu/keys.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  *
  * A K step is cut into slices. For each, the wavefront reads a fragment of A and one of B from LDS, and
  * multiplies them into all its sums. */
-#ifndef MODELS_WAVEFRONT_PLAN_H
-#define MODELS_WAVEFRONT_PLAN_H
+#ifndef MODELS_GPU_CU_PLAN_H
+#define MODELS_GPU_CU_PLAN_H
 
 #include "models/gpu/gpu.h"
 

@@ -1,6 +1,6 @@
 /* Appends instructions to a warp's program, with the machine's timing filled in. */
 #include "base/arith.h"
-#include "models/sm/kernel.h"
+#include "models/gpu/sm/kernel.h"
 
 /* The queue in front of the load-store pipe holds about eight wide accesses. */
 enum { MEMORY_QUEUE_CYCLES = 32 };

@@ -1,6 +1,6 @@
 /* The phases of a workgroup on one CU: what the workgroup level asks of this family's core. */
-#ifndef MODELS_WAVEFRONT_TIMING_H
-#define MODELS_WAVEFRONT_TIMING_H
+#ifndef MODELS_GPU_CU_TIMING_H
+#define MODELS_GPU_CU_TIMING_H
 
 #include "models/gpu/gpu.h"
 

@@ -1,6 +1,6 @@
 /* The timing hooks of the SM's GpuCore. */
-#ifndef MODELS_SM_TIMING_H
-#define MODELS_SM_TIMING_H
+#ifndef MODELS_GPU_SM_TIMING_H
+#define MODELS_GPU_SM_TIMING_H
 
 #include "models/gpu/gpu.h"
 

@@ -6,12 +6,12 @@
  * LDS or the compiler's report leaves no room for that.
  *
  * Ignored: swizzled layouts, loads straight into LDS, and narrower loads for unaligned matrices. */
-#include "models/wavefront/plan.h"
+#include "models/gpu/cu/plan.h"
 
 #include "base/arith.h"
 #include "isa/wavefront/core.h"
 #include "isa/wavefront/wavefront.h"
-#include "models/wavefront/keys.h"
+#include "models/gpu/cu/keys.h"
 
 enum {
     WIDEST_BYTES = 16,

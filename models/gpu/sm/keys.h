@@ -1,6 +1,6 @@
 /* The SM family's own machine keys. */
-#ifndef MODELS_SM_KEYS_H
-#define MODELS_SM_KEYS_H
+#ifndef MODELS_GPU_SM_KEYS_H
+#define MODELS_GPU_SM_KEYS_H
 
 #include "models/gpu/keys.h"
 

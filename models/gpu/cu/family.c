@@ -1,9 +1,9 @@
 /* GPUs of AMD's GCN and CDNA line, and Hygon's DCUs: the shared workgroup level, on a wavefront core. */
 #include "base/arith.h"
 #include "isa/wavefront/core.h"
-#include "models/wavefront/keys.h"
-#include "models/wavefront/plan.h"
-#include "models/wavefront/timing.h"
+#include "models/gpu/cu/keys.h"
+#include "models/gpu/cu/plan.h"
+#include "models/gpu/cu/timing.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
  *
  * Counts of address and predicate instructions are those that nvcc 13 gives for such a kernel. */
 #include "base/arith.h"
-#include "models/sm/kernel.h"
+#include "models/gpu/sm/kernel.h"
 
 enum {
     LOOP_INSTRUCTIONS = 10,

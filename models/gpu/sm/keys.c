@@ -1,4 +1,4 @@
-#include "models/sm/keys.h"
+#include "models/gpu/sm/keys.h"
 
 enum { SWITCH = KEY_WHOLE | KEY_CORE };
 
