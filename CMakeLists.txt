@@ -36,7 +36,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      api/*.c base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/sim/helper/|/studies/mpi/")
+list(FILTER core_sources EXCLUDE REGEX "/sim/simgrid/helper/|/studies/sweep/mpi/")
 add_library(core STATIC ${core_sources})
 include(scripts/embed.cmake)
 embed_files(core embedded_machines models/machines/*.yaml)
@@ -46,8 +46,8 @@ target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
 set_source_files_properties(api/about.c PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES ${CSV_LIBRARY} Threads::Threads m)
 
-add_subdirectory(sim/helper)
-add_subdirectory(studies/mpi)
+add_subdirectory(sim/simgrid/helper)
+add_subdirectory(studies/sweep/mpi)
 add_dependencies(core tilesim-simgrid)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

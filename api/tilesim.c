@@ -2,7 +2,7 @@
 #include "include/tilesim.h"
 
 #include "models/schedule.h"
-#include "studies/record.h"
+#include "studies/cases/record.h"
 
 #include <locale.h>
 #include <math.h>

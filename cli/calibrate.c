@@ -1,4 +1,4 @@
-#include "studies/calibrate.h"
+#include "studies/calibrate/calibrate.h"
 #include "base/arith.h"
 #include "base/file.h"
 #include "cli/results.h"

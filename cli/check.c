@@ -1,4 +1,4 @@
-#include "studies/check.h"
+#include "studies/check/check.h"
 #include "base/arith.h"
 #include "cli/results.h"
 

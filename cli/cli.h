@@ -7,8 +7,8 @@
 #include "cli/output.h"
 #include "cli/pictures.h"
 #include "cli/terminal.h"
-#include "studies/cases.h"
-#include "studies/record.h"
+#include "studies/cases/cases.h"
+#include "studies/cases/record.h"
 
 typedef struct {
     Arguments arguments;

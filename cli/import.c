@@ -1,4 +1,4 @@
-#include "studies/import.h"
+#include "models/import/import.h"
 #include "base/file.h"
 #include "cli/cli.h"
 

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "studies/record.h"
+#include "studies/cases/record.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/arith.h"
 #include "base/file.h"
 #include "cli/terminal.h"
-#include "studies/record.h"
+#include "studies/cases/record.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "studies/record.h"
+#include "studies/cases/record.h"
 
 #include <stdio.h>
 #include <stdlib.h>

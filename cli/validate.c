@@ -1,4 +1,4 @@
-#include "studies/validate.h"
+#include "studies/validate/validate.h"
 #include "base/arith.h"
 #include "cli/results.h"
 

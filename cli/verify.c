@@ -1,4 +1,4 @@
-#include "studies/verify.h"
+#include "studies/verify/verify.h"
 #include "cli/results.h"
 
 static json_t *record_verdict(const Cli *cli, const Trace *trace, const Verdict *verdict,

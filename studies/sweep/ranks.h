@@ -3,7 +3,7 @@
 #define STUDIES_SWEEP_RANKS_H
 
 #include "base/error.h"
-#include "studies/mpi/transport.h"
+#include "studies/sweep/mpi/transport.h"
 
 /* Without a launcher this is rank 0 of 1, with no transport. */
 typedef struct {

@@ -2,10 +2,10 @@
 
 #include "base/arith.h"
 #include "models/schedule.h"
-#include "studies/best.h"
-#include "studies/record.h"
-#include "studies/store.h"
+#include "studies/cases/record.h"
 #include "studies/sweep/ranks.h"
+#include "studies/sweep/store.h"
+#include "tuner/best.h"
 
 #include <inttypes.h>
 #include <pthread.h>

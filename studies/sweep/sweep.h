@@ -3,7 +3,7 @@
 #ifndef STUDIES_SWEEP_SWEEP_H
 #define STUDIES_SWEEP_SWEEP_H
 
-#include "studies/cases.h"
+#include "studies/cases/cases.h"
 #include "studies/sweep/axis.h"
 #include "studies/sweep/runner.h"
 

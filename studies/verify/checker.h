@@ -6,9 +6,9 @@
 #ifndef STUDIES_VERIFY_CHECKER_H
 #define STUDIES_VERIFY_CHECKER_H
 
-#include "studies/verify.h"
 #include "studies/verify/contents.h"
 #include "studies/verify/order.h"
+#include "studies/verify/verify.h"
 
 enum { NO_TURN = -1, BOX_TEXT_BYTES = 128, ACCESS_TEXT_BYTES = 320 };
 

@@ -1,5 +1,5 @@
 /* Times single cases inside this process, as a thread's CPU time. */
-#include "studies/cases.h"
+#include "studies/cases/cases.h"
 #include "tests/benchmark/measure.h"
 #include "tests/random_case.h"
 

@@ -2,10 +2,10 @@
 
 #include "base/arith.h"
 #include "base/file.h"
+#include "models/import/import.h"
 #include "models/schedule.h"
-#include "studies/cases.h"
-#include "studies/import.h"
-#include "studies/verify.h"
+#include "studies/cases/cases.h"
+#include "studies/verify/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>

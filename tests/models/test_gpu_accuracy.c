@@ -2,7 +2,7 @@
  */
 #include "models/gpu/keys.h"
 #include "models/schedule.h"
-#include "studies/validate.h"
+#include "studies/validate/validate.h"
 #include "tests/check.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "models/schedule.h"
-#include "studies/calibrate.h"
+#include "studies/calibrate/calibrate.h"
 
 #include <inttypes.h>
 

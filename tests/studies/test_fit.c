@@ -1,7 +1,7 @@
 #include "tests/check.h"
 
 #include "base/arith.h"
-#include "studies/calibrate_fit.h"
+#include "studies/calibrate/fit.h"
 
 enum { RATE, LATENCY, PEAK, TWIN, IDLE, SLOTS, UNKNOWNS, ROWS = 200 };
 

@@ -1,5 +1,5 @@
 /* Hand-written traces, each right as it stands and then broken in one way. */
-#include "studies/verify.h"
+#include "studies/verify/verify.h"
 #include "tests/check.h"
 
 #include <stdio.h>

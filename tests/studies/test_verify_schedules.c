@@ -1,6 +1,6 @@
 /* Whatever the tuner can return or a user can ask for computes the product, on every built-in machine. */
 #include "models/evaluate.h"
-#include "studies/verify.h"
+#include "studies/verify/verify.h"
 #include "tests/random_case.h"
 
 #include <stdlib.h>

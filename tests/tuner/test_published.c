@@ -1,7 +1,7 @@
 /* The DSP model and the tuner beside the published FT-M7032 timings. */
 #include "models/dsp/schedule.h"
 #include "models/schedule.h"
-#include "studies/validate.h"
+#include "studies/validate/validate.h"
 #include "tests/check.h"
 #include "tuner/tuner.h"
 

@@ -1,0 +1,176 @@
+/* Four layers, each over the one before: the nearest built-in machine, what is known of the architecture,
+ * what the dump says, and the memory rates that follow from that. */
+#include "models/import/import.h"
+
+#include "base/arith.h"
+#include "models/gpu/keys.h"
+#include "models/import/chips.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SUSTAINED_SHARE 0.92 /* of main memory's peak: an H100 reaches 92%, and an A100 91 to 96% */
+
+static bool set(Import *import, int key, double value, ImportSource from, const char *source, Error *error) {
+    import->source[key] = from;
+    const Origin origin = from <= IMPORT_ARCHITECTURE ? ORIGIN_SPEC : ORIGIN_ASSUMED;
+    return machine_set(&import->machine, key, value, origin, source, error);
+}
+
+static void assume_base(Import *import) {
+    Machine *machine = &import->machine;
+    snprintf(import->from_base, sizeof import->from_base, "from %s", import->base);
+    for (int key = 0; key < machine->family->machine_keys.count; key++)
+        set(import, key, machine->value[key], IMPORT_BASE, import->from_base, NULL);
+}
+
+/* ---- The architecture ---- */
+
+typedef struct {
+    Import *import;
+    ImportSource from;
+} Layer;
+
+static bool set_pair(void *context, const char *name, const char *text, Error *error) {
+    const Layer *layer = context;
+    const KeyTable keys = layer->import->machine.family->machine_keys;
+    const int key = keys_find(keys, "machine key", name, error);
+    const char *source =
+        layer->from == IMPORT_ARCHITECTURE ? "the architecture" : "typical of the architecture";
+    double value = 0;
+    return key >= 0 && key_parse(&keys.keys[key], text, &value, error) &&
+           set(layer->import, key, value, layer->from, source, error);
+}
+
+static bool take_pairs(Import *import, const char *pairs, ImportSource from, Error *error) {
+    return !pairs || keys_each_pair(pairs, set_pair, &(Layer){import, from}, error);
+}
+
+/* ---- The dump ---- */
+
+static bool take_fact(Import *import, const char *path, Fact fact, int key, double scale, Error *error) {
+    const Card *card = &import->card;
+    if (!card->line[fact] ||
+        set(import, key, round(card->fact[fact] * scale), IMPORT_DUMP, dump_kind_name(card->kind), error))
+        return true;
+    return error_prefix(error, "%s:%d: ", path, card->line[fact]);
+}
+
+static bool take_facts(Import *import, const char *path, Error *error) {
+    static const struct {
+        Fact fact;
+        int key;
+    } plain[] = {
+        {FACT_CLOCK_MHZ, MACHINE_CLOCK_MHZ},     {FACT_CORES, MACHINE_CORES},
+        {FACT_SHARED_BYTES, GPU_SHARED_BYTES},   {FACT_L2_BYTES, GPU_L2_BYTES},
+        {FACT_BLOCK_THREADS, GPU_BLOCK_THREADS}, {FACT_BLOCK_REGISTERS, GPU_SM_REGISTERS},
+    };
+    for (int i = 0; i < COUNT_OF(plain); i++)
+        if (!take_fact(import, path, plain[i].fact, plain[i].key, 1, error))
+            return false;
+    const Machine *machine = &import->machine;
+    /* These two can only confirm: a block may get less than its SM has, and the model's warps are fixed. */
+    const Card *card = &import->card;
+    if (!card->line[FACT_SHARED_BYTES] &&
+        card->fact[FACT_BLOCK_SHARED_BYTES] == machine->value[GPU_SHARED_BYTES])
+        take_fact(import, path, FACT_BLOCK_SHARED_BYTES, GPU_SHARED_BYTES, 1, NULL);
+    if (card->fact[FACT_WARP_THREADS] == machine->value[GPU_WARP_THREADS])
+        take_fact(import, path, FACT_WARP_THREADS, GPU_WARP_THREADS, 1, NULL);
+    const int lanes = keys_find(machine->family->machine_keys, "", "vector.fp32.fmas_per_cycle", NULL);
+    return take_fact(import, path, FACT_CORE_THREADS, GPU_SM_WARPS, 1 / machine->value[GPU_WARP_THREADS],
+                     error) &&
+           take_fact(import, path, FACT_FP32_LANES, lanes, 1, error);
+}
+
+/* ---- Memory rates ---- */
+
+static bool estimate(Import *import, int key, double value, const char *source, Error *error) {
+    const Key *range = &import->machine.family->machine_keys.keys[key];
+    value = fmax(range->least, fmin(round(value), range->most));
+    return value == import->machine.value[key] || set(import, key, value, IMPORT_ESTIMATE, source, error);
+}
+
+/* L2 is built to feed the cores, so its rates go with theirs. */
+static bool estimate_rates(Import *import, const Machine *base, const Architecture *architecture,
+                           Error *error) {
+    static const int l2_rates[] = {GPU_L2_GB_PER_S, GPU_L2_WRITE_GB_PER_S, GPU_L2_ATOMIC_GB_PER_S};
+    const double *value = import->machine.value;
+    const double scale = value[MACHINE_CLOCK_MHZ] / base->value[MACHINE_CLOCK_MHZ] *
+                         (architecture->same_uncore ? 1 : value[MACHINE_CORES] / base->value[MACHINE_CORES]);
+    const char *source =
+        architecture->same_uncore ? "scaled with the clock" : "scaled with the cores and the clock";
+    for (int i = 0; i < COUNT_OF(l2_rates); i++)
+        if (scale != 1 && !estimate(import, l2_rates[i], value[l2_rates[i]] * scale, source, error))
+            return false;
+    /* Memory moves a word on both edges of the clock that deviceQuery gives. */
+    const double peak_gb_per_s =
+        2 * import->card.fact[FACT_MEMORY_MHZ] * import->card.fact[FACT_MEMORY_BITS] / 8e3;
+    return peak_gb_per_s == 0 || estimate(import, MACHINE_DRAM_GB_PER_S, SUSTAINED_SHARE * peak_gb_per_s,
+                                          "92% of the peak that the memory's clock and width give", error);
+}
+
+/* ---- Labels ---- */
+
+/* "DCU K100_AI" becomes "dcu-k100-ai", and never the name of a built-in machine. */
+static void make_name(Import *import) {
+    static const char suffix[] = "-imported";
+    char *name = import->name;
+    size_t length = 0;
+    for (const char *c = import->card.name; *c && length + sizeof suffix < sizeof import->name; c++) {
+        if (isascii((unsigned char)*c) && isalnum((unsigned char)*c))
+            name[length++] = (char)tolower((unsigned char)*c);
+        else if (length > 0 && name[length - 1] != '-')
+            name[length++] = '-';
+    }
+    length -= length > 0 && name[length - 1] == '-';
+    name[length] = '\0';
+    bool taken = length == 0;
+    for (int i = 0; machine_builtin_name(i); i++)
+        taken |= strcmp(name, machine_builtin_name(i)) == 0;
+    if (taken)
+        text_copy(name + length, sizeof import->name - length, suffix + (length == 0));
+}
+
+static void label(Import *import, const Architecture *architecture) {
+    const Card *card = &import->card;
+    make_name(import);
+    snprintf(import->description, sizeof import->description, "%s (%s%s)", card->name,
+             card->kind == DUMP_DEVICEQUERY ? "compute capability " : "", card->architecture);
+    snprintf(import->validation, sizeof import->validation,
+             "Not validated: made from %s's output and from %s%s%s.", dump_kind_name(card->kind),
+             import->base, architecture->caveat ? "; " : "",
+             architecture->caveat ? architecture->caveat : "");
+    import->machine.name = import->name;
+    import->machine.description = import->description;
+    import->machine.validation = import->validation;
+}
+
+bool import_machine(const char *dump, const char *path, int device, const Warnings *warnings, Import *import,
+                    Error *error) {
+    *import = (Import){0};
+    const Card *card = &import->card;
+    if (!dump_read_card(dump, path, device < 0 ? 0 : device, &import->card, error))
+        return false;
+    const Architecture *architecture = architecture_of(card);
+    import->base = architecture->base;
+    if (!machine_open(import->base, &import->machine, error))
+        return false;
+    const Machine base = import->machine;
+    assume_base(import);
+    if (!take_pairs(import, architecture->published, IMPORT_ARCHITECTURE, error) ||
+        !take_pairs(import, architecture->guessed, IMPORT_ESTIMATE, error) ||
+        !take_facts(import, path, error) || !estimate_rates(import, &base, architecture, error)) {
+        machine_close(&import->machine);
+        return false;
+    }
+    label(import, architecture);
+    if (device < 0 && card->card_count > 1)
+        warnings_emit(warnings, "%s lists %d cards; took the first, %s. --device 1%s picks another", path,
+                      card->card_count, card->name, card->card_count > 2 ? " or higher" : "");
+    if (architecture->caveat)
+        warnings_emit(warnings, "%s: %s, so take results as rough", import->description,
+                      architecture->caveat);
+    return true;
+}

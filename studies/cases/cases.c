@@ -1,0 +1,160 @@
+#include "studies/cases/cases.h"
+
+#include "base/arith.h"
+#include "base/progress.h"
+#include "models/schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Cases are run a batch at a time, so that memory does not grow with the table. */
+enum { BATCH_CASES = 512 };
+
+static bool reads_column(const void *context, const char *name) {
+    const Family *family = context;
+    return strcmp(name, "schedule") == 0 || record_is_result_field(name) ||
+           keys_find(family->schedule_keys, "", name, NULL) >= 0;
+}
+
+static WorkloadOptions workload_options(const CaseOptions *options) {
+    return (WorkloadOptions){options->problem, reads_column, options->family, options->warnings};
+}
+
+static bool find_columns(const CaseOptions *options, Cases *cases) {
+    const Table *table = &cases->workload.table;
+    const KeyTable keys = options->family->schedule_keys;
+    cases->count = cases->workload.layer_count;
+    cases->family = options->family;
+    cases->defaults = options->schedule;
+    cases->schedule_column = table_column(table, "schedule");
+    for (int i = 0; i < keys.count; i++)
+        cases->key_columns[i] = table_column(table, keys.keys[i].name);
+    return true;
+}
+
+bool cases_load(const char *source, const CaseOptions *options, Cases *cases, Error *error) {
+    *cases = (Cases){0};
+    const WorkloadOptions reading = workload_options(options);
+    return workload_load(source, &reading, &cases->workload, error) && find_columns(options, cases);
+}
+
+bool cases_parse(const char *path, const char *text, const CaseOptions *options, Cases *cases, Error *error) {
+    *cases = (Cases){0};
+    const WorkloadOptions reading = workload_options(options);
+    return workload_parse(path, text, &reading, &cases->workload, error) && find_columns(options, cases);
+}
+
+void cases_free(Cases *cases) {
+    workload_free(&cases->workload);
+    cases->count = 0;
+}
+
+bool cases_schedule(const Cases *cases, int64_t index, Schedule *schedule, Error *error) {
+    const Table *table = &cases->workload.table;
+    const Family *family = cases->family;
+    *schedule = cases->defaults;
+    if (cases->workload.layers[index].fault)
+        return error_set(error, ERROR_INPUT, "%s", cases->workload.layers[index].fault);
+    if (cases->schedule_column >= 0 &&
+        !schedule_parse(family, table_cell(table, index, cases->schedule_column), schedule, error))
+        return table_locate(table, index, cases->schedule_column, error);
+    for (int key = 0; key < family->schedule_keys.count; key++) {
+        const int column = cases->key_columns[key];
+        char number[TABLE_NUMBER_BYTES];
+        const char *value = column >= 0 ? table_value(table, index, column, number, error) : "";
+        if (!value)
+            return false;
+        if (*value && !schedule_set_key(family, schedule, key, value, error))
+            return table_locate(table, index, column, error);
+    }
+    return true;
+}
+
+typedef struct {
+    bool ok;
+    Schedule schedule;
+    Result result;
+    Error error;
+} Slot;
+
+typedef struct {
+    int64_t first, count;
+    Slot *slots;
+} Batch;
+
+typedef struct {
+    const Cases *cases;
+    const Machine *machine;
+    SimOptions options;
+    Tally tally;
+    Batch running, finished;
+    CaseVisitor visit;
+    void *context;
+    bool ok;
+    Error *error;
+} Pipeline;
+
+static void run_case(Pipeline *pipeline, int64_t offset) {
+    Slot *slot = &pipeline->running.slots[offset];
+    const int64_t index = pipeline->running.first + offset;
+    const Job job = {pipeline->machine, &pipeline->cases->workload.layers[index].problem};
+    if (monitor_stopped(pipeline->options.monitor))
+        slot->ok = error_set(&slot->error, ERROR_INTERRUPTED, "interrupted");
+    else
+        slot->ok = cases_schedule(pipeline->cases, index, &slot->schedule, &slot->error) &&
+                   evaluate_schedule(&job, &slot->schedule, &pipeline->options, &slot->result, &slot->error);
+    tally_step(&pipeline->tally);
+}
+
+static bool visit_finished(const Pipeline *pipeline) {
+    const Batch *batch = &pipeline->finished;
+    for (int64_t i = 0; i < batch->count; i++) {
+        const Slot *slot = &batch->slots[i];
+        const Layer *layer = &pipeline->cases->workload.layers[batch->first + i];
+        if (!slot->ok && (slot->error.kind == ERROR_SYSTEM || slot->error.kind == ERROR_INTERRUPTED))
+            return error_set(pipeline->error, slot->error.kind, "%s", slot->error.message);
+        const Outcome outcome = {layer->name, &layer->problem, &slot->schedule,
+                                 slot->ok ? &slot->result : NULL, slot->ok ? "ok" : slot->error.message};
+        if (!pipeline->visit(pipeline->context, batch->first + i, &outcome, pipeline->error))
+            return false;
+    }
+    return true;
+}
+
+/* One batch is visited while the next runs, so that printing keeps no thread waiting. */
+static void take_task(void *context, int64_t task) {
+    Pipeline *pipeline = context;
+    if (task == 0)
+        pipeline->ok = visit_finished(pipeline);
+    else
+        run_case(pipeline, task - 1);
+}
+
+bool cases_run(const Cases *cases, const Machine *machine, const SimOptions *options, int jobs,
+               CaseVisitor visit, void *context, Error *error) {
+    const size_t slot_count = (size_t)clamp64(cases->count, 1, BATCH_CASES);
+    Slot *slots = malloc(2 * slot_count * sizeof *slots);
+    if (!slots)
+        return error_out_of_memory(error);
+    Pipeline pipeline = {cases,
+                         machine,
+                         *options,
+                         .running.slots = slots,
+                         .finished.slots = slots + slot_count,
+                         .visit = visit,
+                         .context = context,
+                         .ok = true,
+                         .error = error};
+    pipeline.options.monitor =
+        tally_start(&pipeline.tally, options->monitor, "simulating cases", cases->count);
+    pipeline.options.timeline = NULL;
+    do {
+        const Batch done = pipeline.running;
+        const int64_t first = done.first + done.count;
+        pipeline.running = (Batch){first, min64(BATCH_CASES, cases->count - first), pipeline.finished.slots};
+        pipeline.finished = done;
+        parallel_for(jobs, 1 + pipeline.running.count, take_task, &pipeline);
+    } while (pipeline.ok && pipeline.running.count > 0);
+    free(slots);
+    return pipeline.ok;
+}

@@ -1,0 +1,235 @@
+#include "studies/cases/record.h"
+
+#include "base/arith.h"
+#include "models/schedule.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const engine_names[] = {[ENGINE_NATIVE] = "native", [ENGINE_SIMGRID] = "simgrid", NULL};
+
+const char *engine_name(EngineKind engine) {
+    return engine_names[engine];
+}
+
+bool record_is_result_field(const char *name) {
+    static const char *const fields[] = {"status",
+                                         "cycles",
+                                         "time_us",
+                                         "launch_us",
+                                         "gflops",
+                                         "peak_fraction",
+                                         "bottleneck",
+                                         "dram_read_bytes",
+                                         "dram_write_bytes",
+                                         "blocks_per_sm",
+                                         "machine",
+                                         "machine_file",
+                                         "machine_hash",
+                                         "overrides",
+                                         "engine",
+                                         "exact",
+                                         "model_version",
+                                         "assumed_count",
+                                         "validation",
+                                         "caveat",
+                                         "fixed",
+                                         "export",
+                                         "rank",
+                                         "tied",
+                                         "total_us",
+                                         "workload_us",
+                                         "pareto",
+                                         "simgrid_cycles",
+                                         "stopped_early",
+                                         "line",
+                                         "unit",
+                                         "measured",
+                                         "predicted",
+                                         "error_percent"};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        if (strcmp(name, fields[i]) == 0)
+            return true;
+    return false;
+}
+
+json_t *record_string(const char *text) {
+    if (!text)
+        return json_null();
+    json_t *string = json_string(text);
+    char *plain = string ? NULL : strdup(text);
+    if (!plain)
+        return string;
+    for (char *at = plain; *at; at++)
+        if ((unsigned char)*at > 0x7FU)
+            *at = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
+}
+
+json_t *record_number(double value) {
+    if (!isfinite(value))
+        return json_null();
+    return value == floor(value) && fabs(value) < 9e18 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+/* Takes the text over; an empty one is null. */
+static json_t *string_from(Text *text) {
+    json_t *string = text->failed ? NULL : record_string(text->length > 0 ? text->data : NULL);
+    text_free(text);
+    return string;
+}
+
+json_t *record_schedule(const Family *family, const Schedule *schedule) {
+    Text text = {0};
+    if (schedule)
+        schedule_format(family, schedule, &text);
+    return string_from(&text);
+}
+
+/* A record that lacks a field for want of memory is dropped whole. */
+static void put(json_t **record, const char *field, json_t *value) {
+    if (json_object_set_new_nocheck(*record, field, value) != 0) {
+        json_decref(*record);
+        *record = NULL;
+    }
+}
+
+static void append(json_t **list, json_t *value) {
+    if (json_array_append_new(*list, value) != 0) {
+        json_decref(*list);
+        *list = NULL;
+    }
+}
+
+static json_t *positive(int64_t value) {
+    return value > 0 ? json_integer(value) : json_null();
+}
+
+static json_t *unless_empty(const char *text) {
+    return record_string(text && *text ? text : NULL);
+}
+
+static void put_problem(json_t **record, const Problem *problem) {
+    put(record, "m", positive(problem->m));
+    put(record, "n", positive(problem->n));
+    put(record, "k", positive(problem->k));
+    put(record, "batch", positive(problem->batch));
+    put(record, "dtype", json_string(dtype_name(problem->dtype)));
+    put(record, "out_dtype",
+        record_string(problem->out_dtype < DTYPE_COUNT ? dtype_name(problem->out_dtype) : NULL));
+    put(record, "layout", json_string(problem_layout_name(problem)));
+    put(record, "beta", json_integer(problem->beta));
+    Text convolution = {0};
+    problem_format_convolution(problem, &convolution);
+    put(record, "conv", string_from(&convolution));
+}
+
+static void put_figures(json_t **record, const Result *result) {
+    put(record, "cycles", result ? json_integer(result->sim.cycles) : json_null());
+    put(record, "time_us", record_number(result ? result->time_us : NAN));
+    put(record, "launch_us", record_number(result ? result->launch_us : NAN));
+    put(record, "gflops", record_number(result ? result->gflops : NAN));
+    put(record, "peak_fraction", record_number(result ? result->peak_fraction : NAN));
+    put(record, "bottleneck", record_string(result ? result->sim.bottleneck : NULL));
+    put(record, "dram_read_bytes", record_number(result ? round(result->sim.dram_read_bytes) : NAN));
+    put(record, "dram_write_bytes", record_number(result ? round(result->sim.dram_write_bytes) : NAN));
+    put(record, "blocks_per_sm", positive(result ? result->blocks_per_sm : 0));
+}
+
+static void put_provenance(json_t **record, const Provenance *provenance) {
+    const Machine *machine = provenance->machine;
+    char hash[24]; /* the prefix keeps a spreadsheet from reading it as a number */
+    snprintf(hash, sizeof hash, "0x%016" PRIx64, machine_hash(machine));
+    int assumed_count = 0;
+    for (int i = 0; i < machine->family->machine_keys.count; i++)
+        assumed_count += machine->origin[i] == ORIGIN_ASSUMED;
+    put(record, "machine", record_string(machine->name));
+    put(record, "machine_file", record_string(machine->path));
+    put(record, "machine_hash", json_string(hash));
+    put(record, "overrides", unless_empty(provenance->overrides));
+    put(record, "engine", json_string(engine_name(provenance->engine)));
+    put(record, "exact", json_boolean(provenance->exact));
+    put(record, "model_version", json_integer(MODEL_VERSION));
+    put(record, "assumed_count", json_integer(assumed_count));
+    put(record, "validation", record_string(machine->validation));
+}
+
+json_t *record_problem(const Problem *problem) {
+    json_t *record = json_object();
+    put_problem(&record, problem);
+    return record;
+}
+
+json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
+    const Result *result = outcome->result;
+    json_t *record = json_object();
+    put(&record, "name", unless_empty(outcome->name));
+    put(&record, "status", record_string(result ? "ok" : outcome->status));
+    put_problem(&record, result ? &result->problem : outcome->problem);
+    put(&record, "schedule",
+        record_schedule(provenance->machine->family, result ? &result->schedule : outcome->schedule));
+    put_figures(&record, result);
+    put_provenance(&record, provenance);
+    put(&record, "caveat", record_string(result ? result->caveat : NULL));
+    return record;
+}
+
+json_t *record_detailed(const Provenance *provenance, const Outcome *outcome) {
+    json_t *record = record_row(provenance, outcome);
+    if (!outcome->result)
+        return record;
+    const SimResult *sim = &outcome->result->sim;
+    const Machine *machine = provenance->machine;
+    json_t *breakdown = json_object();
+    json_t *utilisation = json_object();
+    json_t *assumed = json_array();
+    for (int i = 0; i < sim->cause_count; i++)
+        put(&breakdown, sim->causes[i], json_integer(sim->breakdown_cycles[i]));
+    for (int i = 0; i < sim->resource_count; i++)
+        put(&utilisation, sim->resources[i], record_number(sim->utilisation[i]));
+    for (int i = 0; i < machine->family->machine_keys.count; i++)
+        if (machine->origin[i] == ORIGIN_ASSUMED)
+            append(&assumed, json_string(machine->family->machine_keys.keys[i].name));
+    put(&record, "breakdown", breakdown);
+    put(&record, "utilisation", utilisation);
+    put(&record, "events", json_integer(sim->events));
+    put(&record, "assumed", assumed);
+    return record;
+}
+
+static json_t *record_funnel(const Funnel *funnel) {
+    json_t *removed = json_object();
+    for (int i = 0; i < funnel->stage_count; i++)
+        put(&removed, funnel->stages[i].name, record_number(round(funnel->stages[i].removed)));
+    json_t *space = json_object();
+    put(&space, "raw", record_number(round(funnel->raw)));
+    put(&space, "legal", record_number(round(funnel->legal)));
+    put(&space, "simulated", json_integer(funnel->simulated));
+    put(&space, "estimated", json_boolean(funnel->estimated));
+    put(&space, "removed", removed);
+    return space;
+}
+
+json_t *record_tuning(const Provenance *provenance, const Tuning *tuning) {
+    json_t *top = json_array();
+    for (int i = 0; i < tuning->top_count; i++) {
+        json_t *entry = record_detailed(provenance, &(Outcome){.result = &tuning->top[i]});
+        put(&entry, "tied", json_boolean(i < tuning->tie_count));
+        append(&top, entry);
+    }
+    json_t *record = json_object();
+    put(&record, "best", record_detailed(provenance, &(Outcome){.result = &tuning->top[0]}));
+    put(&record, "top", top);
+    put(&record, "tie_percent", record_number(tuning->tie_percent));
+    put(&record, "simgrid_cycles", positive(tuning->simgrid_cycles));
+    put(&record, "simgrid_skipped", unless_empty(tuning->simgrid_skipped));
+    put(&record, "space", record_funnel(&tuning->funnel));
+    put(&record, "edges", unless_empty(tuning->edges));
+    put(&record, "padded_time_us", record_number(tuning->padded_time_us > 0 ? tuning->padded_time_us : NAN));
+    put(&record, "stopped_early", json_boolean(tuning->stopped_early));
+    return record;
+}

@@ -1,0 +1,58 @@
+/* Results as records: JSON objects, whose fields are also the columns of CSV. docs/commands.md lists them.
+ * Functions that make one return NULL when out of memory. */
+#ifndef STUDIES_CASES_RECORD_H
+#define STUDIES_CASES_RECORD_H
+
+#include "tuner/tuner.h"
+
+#include <jansson.h>
+
+/* What it takes to get a result again. */
+typedef struct {
+    const Machine *machine;
+    const char *overrides; /* already applied to it, as machine_override reads them; "" or NULL for none */
+    EngineKind engine;
+    bool exact;
+} Provenance;
+
+/* A case, and what became of it. */
+typedef struct {
+    const char *name;         /* or NULL */
+    const Problem *problem;   /* may be unfinished */
+    const Schedule *schedule; /* what was asked for, shown when there is no result; or NULL */
+    const Result *result;     /* or NULL, and then `status` says why */
+    const char *status;
+} Outcome;
+
+/* The scalar fields, always the same ones in the same order, null where there is no value:
+ *   name, status, m, n, k, batch, dtype, out_dtype, layout, beta, conv, schedule,
+ *   cycles, time_us, launch_us, gflops, peak_fraction, bottleneck, dram_read_bytes, dram_write_bytes,
+ *   blocks_per_sm, machine (its name), machine_file (its path, unless built in), machine_hash (in hex, with
+ *   the overrides applied), overrides, engine, exact, model_version, assumed_count, validation, caveat. */
+json_t *record_row(const Provenance *provenance, const Outcome *outcome);
+/* Only the fields from m to conv. */
+json_t *record_problem(const Problem *problem);
+/* A row, and with a result `breakdown`, `utilisation`, `events` and `assumed`. */
+json_t *record_detailed(const Provenance *provenance, const Outcome *outcome);
+/* `best`, `top`, `space`, the confirmation and the edge split. */
+json_t *record_tuning(const Provenance *provenance, const Tuning *tuning);
+
+/* Whether tilesim prints a column of this name, which a table of cases may therefore hold unread. */
+bool record_is_result_field(const char *name);
+extern const char *const engine_names[]; /* ends with NULL */
+const char *engine_name(EngineKind engine);
+
+/* Values for further fields. Bytes that are not UTF-8 become '?'; NULL and what is not finite become null; a
+ * whole number is an integer. */
+json_t *record_string(const char *text);
+json_t *record_number(double value);
+json_t *record_schedule(const Family *family, const Schedule *schedule);
+
+/* Appends JSON. `flags` are Jansson's, such as JSON_INDENT(2). */
+void record_json(const json_t *record, size_t flags, Text *text);
+/* Append a line of CSV. The columns are the scalar fields of `first`, the table's first row. A text that a
+ * spreadsheet would run as a formula gets a leading apostrophe, which base/table.h takes off again. */
+void record_csv_header(const json_t *first, Text *text);
+void record_csv_row(const json_t *first, const json_t *row, Text *text);
+
+#endif

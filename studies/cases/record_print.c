@@ -1,0 +1,71 @@
+/* Records as JSON and CSV text. */
+#include "studies/cases/record.h"
+
+#include <string.h>
+
+enum { SIGNIFICANT_DIGITS = 12 };
+
+static int append_piece(const char *bytes, size_t length, void *text) {
+    text_append(text, bytes, length);
+    return 0;
+}
+
+void record_json(const json_t *record, size_t flags, Text *text) {
+    flags |= JSON_REAL_PRECISION(SIGNIFICANT_DIGITS) | JSON_ENCODE_ANY;
+    text->failed |= json_dump_callback(record, append_piece, text, flags) != 0;
+}
+
+static void append_cell(Text *text, const char *cell) {
+    const char first = cell[strspn(cell, "'")];
+    const bool is_formula = first && strchr("=+-@\t\r", first);
+    /* Other separators and comment marks are quoted too, so that no reader has to guess. */
+    const bool quoted = strpbrk(cell, ",\"\n\r;\t|#") || cell[0] == ' ';
+    text_append(text, "\"", quoted ? 1 : 0);
+    text_append(text, "'", is_formula ? 1 : 0);
+    for (const char *quote = strchr(cell, '"'); quote; quote = strchr(cell, '"')) {
+        text_append(text, cell, (size_t)(quote + 1 - cell));
+        text_append(text, "\"", 1);
+        cell = quote + 1;
+    }
+    text_append(text, cell, strlen(cell));
+    text_append(text, "\"", quoted ? 1 : 0);
+}
+
+static void append_value(Text *text, const json_t *value) {
+    char number[40] = "";
+    if (json_is_string(value))
+        append_cell(text, json_string_value(value));
+    else if (json_is_integer(value))
+        snprintf(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        snprintf(number, sizeof number, "%.*g", SIGNIFICANT_DIGITS, json_real_value(value));
+    else if (json_is_boolean(value))
+        number[0] = json_is_true(value) ? '1' : '0';
+    text_append(text, number, strlen(number));
+}
+
+/* A NULL row is the header. */
+static void append_line(const json_t *first, const json_t *row, Text *text) {
+    const char *field = NULL;
+    const json_t *value = NULL;
+    size_t separator_bytes = 0;
+    json_object_foreach((json_t *)first, field, value) {
+        if (json_is_object(value) || json_is_array(value))
+            continue;
+        text_append(text, ",", separator_bytes);
+        separator_bytes = 1;
+        if (row)
+            append_value(text, json_object_get(row, field));
+        else
+            append_cell(text, field);
+    }
+    text_append(text, "\n", 1);
+}
+
+void record_csv_header(const json_t *first, Text *text) {
+    append_line(first, NULL, text);
+}
+
+void record_csv_row(const json_t *first, const json_t *row, Text *text) {
+    append_line(first, row, text);
+}

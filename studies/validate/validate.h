@@ -1,0 +1,36 @@
+/* Compares predictions with a table's measurements. */
+#ifndef STUDIES_VALIDATE_VALIDATE_H
+#define STUDIES_VALIDATE_VALIDATE_H
+
+#include "studies/cases/cases.h"
+
+typedef enum { MEASURE_CYCLES, MEASURE_NS } Measure;
+
+/* A duration. A rate in GFLOPS is turned into nanoseconds. */
+typedef struct {
+    Measure measure;
+    double value;
+} Measurement;
+
+const char *measure_unit(Measure measure);
+
+/* Fails unless the table has a column of measurements. `source` is for the message. */
+bool validate_check_table(const Cases *cases, const char *source, Error *error);
+/* The row's measured_cycles, else measured_ns, else measured_gflops. Fails, with file and line, if it has no
+ * positive number there. */
+bool validate_measurement(const Cases *cases, int64_t index, Measurement *measurement, Error *error);
+double validate_prediction(const Result *result, Measure measure);
+
+/* Of errors taken without their sign, apart from the bias. All in percent. */
+typedef struct {
+    int64_t count;
+    double mean, median, p90, worst, bias;
+} Accuracy;
+
+/* A row without a result counts as wrong by this much. */
+#define VALIDATE_REFUSED_PERCENT 100.0
+
+/* From signed errors in percent, which it overwrites. */
+Accuracy validate_accuracy(double *errors_percent, int64_t count);
+
+#endif

@@ -1,0 +1,231 @@
+#include "models/import/import.h"
+
+#include "base/arith.h"
+#include "base/file.h"
+#include "models/schedule.h"
+#include "tests/check.h"
+#include "tuner/tuner.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define CPU_AGENT "Agent 1\nName: Some CPU\nDevice Type: CPU\nMax Clock Freq. (MHz): 3000\nCompute Unit: 32\n"
+#define AGENT(target, cores)                                                                                 \
+    "Agent 2\n  Name: " target "\n  Marketing Name: Card " cores "\n  Device Type: GPU\n"                    \
+    "    L2: 2048(0x800) KB\n  Max Clock Freq. (MHz): 1000\n  Compute Unit: " cores "\n"                     \
+    "  Max Work-item Per CU: 2048(0x800)\n Segment: GLOBAL\n Size: 999(0x3e7) KB\n"                          \
+    " Segment: GROUP\n Size: 32(0x20) KB\n Name: amdgcn-amd-amdhsa--" target "\n"
+#define ROCMINFO(agents) "HSA System Attributes\n" CPU_AGENT agents "*** Done ***\n"
+
+#define DEVICE(capability, lanes)                                                                            \
+    "Device 0: \"Some Card\"\n  CUDA Capability Major/Minor version number:    " capability "\n"             \
+    "  (040) Multiprocessors, (" lanes ") CUDA Cores/MP:    2560 CUDA Cores\n"                               \
+    "  GPU Max Clock rate:   1590 MHz (1.59 GHz)\n  Memory Clock rate:   5000 Mhz\n"                         \
+    "  Memory Bus Width:   256-bit\n  L2 Cache Size:   4194304 bytes\n"                                      \
+    "  Maximum number of threads per multiprocessor:  1024\n  Compute Mode:\n"
+#define DEVICEQUERY(count, devices) " CUDA Device Query\nDetected " count " CUDA Capable device(s)\n" devices
+
+static void collect(void *context, const char *message) {
+    text_printf(context, "%s\n", message);
+}
+
+static void import_text(const char *dump, int device, Text *warnings, Import *import) {
+    Error error;
+    assert_ok(import_machine(dump, "dump", device, &(Warnings){warnings ? collect : NULL, warnings}, import,
+                             &error),
+              error);
+}
+
+static int key_of(const Import *import, const char *name) {
+    const int key = keys_find(import->machine.family->machine_keys, "key", name, NULL);
+    assert_true(key >= 0);
+    return key;
+}
+
+static void assert_key(const Import *import, const char *name, int64_t value, Origin origin) {
+    assert_int_equal(machine_whole(&import->machine, key_of(import, name)), value);
+    assert_int_equal(import->machine.origin[key_of(import, name)], origin);
+}
+
+TEST(rocminfo_gives_what_it_says_and_the_rest_is_assumed) {
+    Import import;
+    import_text(ROCMINFO(AGENT("gfx908", "96")), -1, NULL, &import);
+    assert_string_equal(import.base, "mi100");
+    assert_string_equal(import.machine.name, "card-96");
+    assert_contains(import.machine.validation, "Not validated");
+    assert_key(&import, "cores", 96, ORIGIN_SPEC);
+    assert_key(&import, "clock_mhz", 1000, ORIGIN_SPEC);
+    assert_key(&import, "shared.bytes", 32768, ORIGIN_SPEC);
+    assert_key(&import, "l2.bytes", 2097152, ORIGIN_SPEC);
+    assert_key(&import, "resident.warps", 32, ORIGIN_SPEC);
+    assert_key(&import, "matrix.fp16.fmas_per_cycle", 512, ORIGIN_ASSUMED);
+    assert_int_equal(import.machine.origin[MACHINE_DRAM_GB_PER_S], ORIGIN_ASSUMED);
+    assert_string_equal(import.machine.source[MACHINE_DRAM_GB_PER_S], "from mi100");
+    machine_close(&import.machine);
+}
+
+TEST(devicequery_gives_the_memory_rate_too) {
+    Import import;
+    import_text(DEVICEQUERY("1", DEVICE("8.0", "064")), -1, NULL, &import);
+    assert_string_equal(import.base, "a100-pcie");
+    assert_key(&import, "cores", 40, ORIGIN_SPEC);
+    assert_key(&import, "clock_mhz", 1590, ORIGIN_SPEC);
+    assert_key(&import, "resident.warps", 32, ORIGIN_SPEC);
+    assert_key(&import, "dram.gb_per_s", 294, ORIGIN_ASSUMED); /* 92% of 2 x 5000 MHz x 32 bytes */
+    machine_close(&import.machine);
+}
+
+/* Multiply-adds of a core a clock, at the peak. */
+static int64_t rate(const char *dump, Dtype dtype) {
+    Import import;
+    import_text(dump, -1, NULL, &import);
+    const Machine *machine = &import.machine;
+    const Problem problem = {.dtype = dtype, .out_dtype = dtype};
+    const double gflops = machine->family->peak_gflops(&(Job){machine, &problem});
+    const double fmas = gflops * 500 / machine->value[MACHINE_CORES] / machine->value[MACHINE_CLOCK_MHZ];
+    machine_close(&import.machine);
+    return llround(fmas);
+}
+
+TEST(an_architecture_gets_its_own_rates) {
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx942", "304")), DTYPE_FP16), 1024);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx942", "304")), DTYPE_INT8), 2048);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx942", "304")), DTYPE_TF32), 512);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx950", "256")), DTYPE_BF16), 2048);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx900", "64")), DTYPE_FP16), 128);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx900", "64")), DTYPE_FP64), 4);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx803", "64")), DTYPE_FP16), 64);
+    assert_int_equal(rate(ROCMINFO(AGENT("gfx1100", "96")), DTYPE_FP32), 64);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("2.1", "48")), DTYPE_FP32), 48);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("6.1", "128")), DTYPE_FP32), 128);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("7.0", "64")), DTYPE_FP64), 32);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("8.6", "128")), DTYPE_BF16), 256);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("8.9", "-1")), DTYPE_FP32), 128);
+    assert_int_equal(rate(DEVICEQUERY("1", DEVICE("10.0", "128")), DTYPE_FP16), 4096);
+}
+
+TEST(the_first_card_is_taken_with_a_word_and_others_can_be_picked) {
+    const char *dump = ROCMINFO(AGENT("gfx906", "60") AGENT("gfx906", "64"));
+    Import import;
+    Text warnings = {0};
+    import_text(dump, 1, &warnings, &import);
+    assert_key(&import, "cores", 64, ORIGIN_SPEC);
+    assert_string_equal(text_string(&warnings), "");
+    machine_close(&import.machine);
+    import_text(dump, -1, &warnings, &import);
+    assert_key(&import, "cores", 60, ORIGIN_SPEC);
+    assert_contains(text_string(&warnings), "lists 2 cards; took the first");
+    machine_close(&import.machine);
+    import_text(ROCMINFO(AGENT("xyz1", "8")), -1, &warnings, &import);
+    assert_contains(text_string(&warnings), "its architecture is not known");
+    machine_close(&import.machine);
+    text_free(&warnings);
+}
+
+TEST(prompts_and_colours_do_no_harm) {
+    Import import;
+    import_text(
+        "me@node:~$ rocminfo\n\033[37mROCk module is loaded\033[0m\n" CPU_AGENT
+        "\033[1mAgent 2\033[0m  \n\tName:\xc2\xa0gfx928\nDevice Type: DCU\nMax Clock Freq. (MHz): 1400\n"
+        "Compute Unit: 120\n*** Done ***\nme@node:~$ cat notes\nL2: 1 KB\nme@node:~$ \033[",
+        -1, NULL, &import);
+    assert_string_equal(import.machine.name, "gfx928");
+    assert_key(&import, "cores", 120, ORIGIN_SPEC);
+    assert_key(&import, "l2.bytes", 8388608, ORIGIN_ASSUMED);
+    machine_close(&import.machine);
+}
+
+static void assert_refused(const char *dump, int device, const char *why) {
+    Import import;
+    Error error;
+    assert_false(import_machine(dump, "dump", device, &(Warnings){0}, &import, &error));
+    assert_int_equal(error.kind, ERROR_INPUT);
+    assert_contains(error.message, why);
+}
+
+TEST(a_refusal_names_its_cause) {
+    assert_refused("", -1, "dump: the file is empty");
+    assert_refused("m,n,k\n1,2,3\n", -1, "not the output of rocminfo or of deviceQuery");
+    assert_refused(ROCMINFO(""), -1, "lists no accelerator");
+    assert_refused("ROCk module is NOT loaded, possibly no GPU devices\n", -1, "lists no accelerator");
+    assert_refused(" CUDA Device Query\ncudaGetDeviceCount returned 100\nResult = FAIL\n", -1,
+                   "lists no accelerator");
+    assert_refused(CPU_AGENT, -1, "dump:5: the rocminfo dump is cut off");
+    assert_refused(CPU_AGENT AGENT("gfx906", "60"), -1, "is cut off");
+    assert_refused(DEVICEQUERY("2", DEVICE("8.0", "064")), -1, "it announces 2 cards and lists 1");
+    assert_refused(DEVICEQUERY("1", "Device 0: \"Card\"\n"), -1, "is cut off");
+    assert_refused(ROCMINFO(AGENT("gfx906", "")), -1,
+                   "dump:7: the dump does not give this device's number of");
+    assert_refused(ROCMINFO(AGENT("gfx906", "60")), 1, "there is no device 1; the dump lists 1");
+    assert_refused(ROCMINFO(AGENT("gfx906", "99999")), -1, "dump:13: cores");
+}
+
+/* ---- Real dumps ---- */
+
+static void assert_tunes_from_its_file(const Machine *imported) {
+    static Tuning tuning;
+    Text yaml = {0};
+    Machine machine;
+    Problem problem;
+    Error error;
+    assert_ok(machine_print_yaml(imported, NULL, &yaml, &error), error);
+    assert_ok(machine_parse(text_string(&yaml), "imported.yaml", &machine, &error), error);
+    assert_true(machine_hash(&machine) == machine_hash(imported));
+    assert_ok(problem_parse("gemm=512x512x512", &problem, &error), error);
+    const TuneOptions options = {.fixed = schedule_empty(), .top = 1, .jobs = 1};
+    assert_ok(tune(&(Job){&machine, &problem}, &options, &tuning, &error), error);
+    assert_true(tuning.top[0].gflops > 100);
+    machine_close(&machine);
+    text_free(&yaml);
+}
+
+TEST(every_sample_gives_a_machine_that_can_be_tuned) {
+    static const struct {
+        const char *file, *base;
+        int64_t cores, clock_mhz, shared_bytes, l2_bytes;
+    } samples[] = {
+        {"rocminfo/k100_ai", "k100-ai", 120, 1400, 64 << 10, 8 << 20},
+        {"rocminfo/gfx900_7gpu", "mi60", 64, 1500, 64 << 10, 4 << 20},
+        {"rocminfo/mi300x_4gpu", "mi250x", 304, 2100, 64 << 10, 32 << 20},
+        {"rocminfo/vega20_8gpu_old_format_ansi", "mi60", 60, 1725, 64 << 10, 4 << 20},
+        {"devicequery/a100_sxm4_80gb_x4", "a100-pcie", 108, 1410, 164 << 10, 40 << 20},
+        {"devicequery/gtx580_gtx480", "gtx480", 16, 1540, 48 << 10, 768 << 10},
+        {"devicequery/h100_sxm_x8", "h100", 132, 1980, 228 << 10, 50 << 20},
+        {"devicequery/rtx5090", "rtx5060ti", 170, 2407, 100 << 10, 96 << 20},
+    };
+    if (access(SOURCE_DIR "/../shared/samples", R_OK) != 0)
+        skip();
+    for (int i = 0; i < COUNT_OF(samples); i++) {
+        char path[1024];
+        snprintf(path, sizeof path, "%s/../shared/samples/%s.txt", SOURCE_DIR, samples[i].file);
+        Text dump = {0};
+        Import import;
+        Error error;
+        assert_ok(file_read_text(path, 1 << 20, &dump, &error), error);
+        import_text(text_string(&dump), -1, NULL, &import);
+        assert_string_equal(import.base, samples[i].base);
+        assert_key(&import, "cores", samples[i].cores, ORIGIN_SPEC);
+        assert_key(&import, "clock_mhz", samples[i].clock_mhz, ORIGIN_SPEC);
+        assert_int_equal(machine_whole(&import.machine, key_of(&import, "shared.bytes")),
+                         samples[i].shared_bytes);
+        assert_int_equal(machine_whole(&import.machine, key_of(&import, "l2.bytes")), samples[i].l2_bytes);
+        assert_tunes_from_its_file(&import.machine);
+        machine_close(&import.machine);
+        dump.data[dump.length / 2] = '\0';
+        assert_refused(text_string(&dump), -1, "cut off");
+        text_free(&dump);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rocminfo_gives_what_it_says_and_the_rest_is_assumed),
+        cmocka_unit_test(devicequery_gives_the_memory_rate_too),
+        cmocka_unit_test(an_architecture_gets_its_own_rates),
+        cmocka_unit_test(the_first_card_is_taken_with_a_word_and_others_can_be_picked),
+        cmocka_unit_test(prompts_and_colours_do_no_harm),
+        cmocka_unit_test(a_refusal_names_its_cause),
+        cmocka_unit_test(every_sample_gives_a_machine_that_can_be_tuned),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
