@@ -6,8 +6,8 @@
 #ifndef WORKLOADS_PROBLEM_H
 #define WORKLOADS_PROBLEM_H
 
-#include "base/dtype.h"
 #include "base/text.h"
+#include "workloads/dtype.h"
 
 #include <stdint.h>
 

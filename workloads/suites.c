@@ -2,7 +2,7 @@
  * normalisation, softmax and activations are left out. A batch counts images or sequences. */
 #include "base/arith.h"
 #include "workloads/convolution.h"
-#include "workloads/reader.h"
+#include "workloads/readers/reader.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "workloads/workload.h"
 
 #include "base/file.h"
-#include "workloads/reader.h"
+#include "workloads/readers/reader.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef MODELS_DSP_MICROKERNEL_H
 #define MODELS_DSP_MICROKERNEL_H
 
-#include "base/dtype.h"
 #include "models/family.h"
+#include "workloads/dtype.h"
 
 typedef enum {
     MICRO_OUTER, /* broadcasts mr values from SM against nr values from AM, and keeps C in AM */

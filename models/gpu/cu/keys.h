@@ -2,8 +2,8 @@
 #ifndef MODELS_GPU_CU_KEYS_H
 #define MODELS_GPU_CU_KEYS_H
 
-#include "base/dtype.h"
 #include "models/gpu/keys.h"
+#include "workloads/dtype.h"
 
 enum { WAVEFRONT_INPUT_TYPES = DTYPE_INT8 + 1 };
 

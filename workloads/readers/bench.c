@@ -1,7 +1,7 @@
 /* Lists of rocblas-bench and hipblaslt-bench commands, as scripts or as the libraries log them. The text is
  * only read: nothing is expanded or run. Sizes there are column-major. */
 #include "base/arith.h"
-#include "workloads/reader.h"
+#include "workloads/readers/reader.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * apart, and each column is given a role. */
 #include "base/arith.h"
 #include "workloads/convolution.h"
-#include "workloads/reader.h"
+#include "workloads/readers/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Element types. */
-#ifndef BASE_DTYPE_H
-#define BASE_DTYPE_H
+#ifndef WORKLOADS_DTYPE_H
+#define WORKLOADS_DTYPE_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* What the readers of the different formats share. Private to this folder. */
-#ifndef WORKLOADS_READER_H
-#define WORKLOADS_READER_H
+#ifndef WORKLOADS_READERS_READER_H
+#define WORKLOADS_READERS_READER_H
 
 #include "workloads/workload.h"
 

@@ -1,4 +1,4 @@
-#include "base/dtype.h"
+#include "workloads/dtype.h"
 
 #include "base/text.h"
 
