@@ -40,7 +40,7 @@ list(FILTER core_sources EXCLUDE REGEX "/sim/simgrid/helper/|/studies/sweep/mpi/
 add_library(core STATIC ${core_sources})
 include(scripts/embed.cmake)
 embed_files(core embedded_machines models/machines/*.yaml)
-embed_files(core embedded_hthreads_helpers models/dsp/export/*.inc)
+embed_files(core embedded_hthreads_helpers tuner/export/hthreads/*.inc)
 embed_files(core embedded_plot_assets plots/*.gp plots/*.css)
 target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR} include)
 set_source_files_properties(api/about.c PROPERTIES COMPILE_DEFINITIONS TILESIM_VERSION_TEXT="${PROJECT_VERSION}")

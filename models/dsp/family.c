@@ -2,8 +2,8 @@
 #include "base/arith.h"
 #include "models/dsp/dsp.h"
 #include "models/dsp/edges.h"
-#include "models/dsp/export.h"
 #include "models/schedule.h"
+#include "tuner/export/hthreads/hthreads.h"
 
 #include <inttypes.h>
 

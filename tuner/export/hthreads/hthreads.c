@@ -1,13 +1,13 @@
 /* Puts an hthreads source file together: its sizes, the helpers in export/ that it needs, the kernel printed
  * from the trace, and the launcher. */
-#include "models/dsp/export.h"
+#include "tuner/export/hthreads/hthreads.h"
 
 #include "base/arith.h"
 #include "base/embedded.h"
 #include "isa/cursor.h"
-#include "models/dsp/export/kernel.h"
 #include "models/dsp/schedule.h"
 #include "models/evaluate.h"
+#include "tuner/export/hthreads/kernel.h"
 #include "workloads/convolution.h"
 
 #include <inttypes.h>

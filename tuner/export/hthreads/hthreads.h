@@ -1,6 +1,6 @@
 /* Writes the best schedule as one C file for hthreads, with a device half and a host half. */
-#ifndef MODELS_DSP_EXPORT_H
-#define MODELS_DSP_EXPORT_H
+#ifndef TUNER_EXPORT_HTHREADS_HTHREADS_H
+#define TUNER_EXPORT_HTHREADS_HTHREADS_H
 
 #include "models/family.h"
 

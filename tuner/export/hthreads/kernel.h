@@ -1,6 +1,6 @@
 /* Prints a lowered DSP trace as the body of an hthreads kernel, in terms of the helpers in the .inc files. */
-#ifndef MODELS_DSP_EXPORT_KERNEL_H
-#define MODELS_DSP_EXPORT_KERNEL_H
+#ifndef TUNER_EXPORT_HTHREADS_KERNEL_H
+#define TUNER_EXPORT_HTHREADS_KERNEL_H
 
 #include "models/family.h"
 

@@ -1,8 +1,8 @@
 /* Compiles exported kernels against the stand-in in tests/hthreads/, runs them and checks their products. */
 #include "base/file.h"
 #include "base/process.h"
-#include "models/dsp/export.h"
 #include "tests/random_case.h"
+#include "tuner/export/hthreads/hthreads.h"
 #include "workloads/convolution.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "models/dsp/export/kernel.h"
+#include "tuner/export/hthreads/kernel.h"
 
 #include "base/arith.h"
 #include "isa/trace_words.h"
