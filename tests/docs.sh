@@ -54,7 +54,7 @@ status=0
 for page in "$@"; do
     work=$scratch/work
     rm -rf "$work" && mkdir -p "$work/scripts"
-    cp -R "$source/examples" "$source/tests" "$source/models" "$source/docs" "$work"
+    cp -R "$source/tests" "$source/models" "$source/docs" "$work"
     # The page's own set-up is what is running now.
     printf '#!/bin/sh\nexec tilesim "$@"\n' >"$work/scripts/tilesim"
     printf '#!/bin/sh\n' >"$work/scripts/test"

@@ -18,7 +18,7 @@ grep -o 'tilesim_[a-z_]*(' prefix/include/tilesim.h | tr -d '(' | sort >declared
 nm -g --defined-only "$libraries/libtilesim.a" | awk 'NF == 3 { print $3 }' | sort | diff declared -
 nm -D --defined-only "$libraries/libtilesim.so" | awk '{ print $3 }' | sort | diff declared -
 
-CC=$2 cmake -S "$source/examples/library" -B example -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+CC=$2 cmake -S "$source/docs/examples/library" -B example -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build example >/dev/null
 example/climb mi60 >shared.out
 grep 'the tuner' shared.out
@@ -26,6 +26,6 @@ grep 'the tuner' shared.out
 # Without the shared library, the linker has to take the static one.
 rm "$libraries"/libtilesim.so*
 # shellcheck disable=SC2046
-"$2" "$source/examples/library/climb.c" -o climb \
+"$2" "$source/docs/examples/library/climb.c" -o climb \
     $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --static --cflags --libs tilesim)
 ./climb mi60 | cmp - shared.out

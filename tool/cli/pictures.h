@@ -1,0 +1,74 @@
+/* How a command honours --plot, --report and --timeline: open, add what it found, print its results as
+ * usual, close. What was added decides which plots there are; the first is the one that --plot draws unless
+ * --plot-kind names another, and the report holds them all.
+ *
+ * Every function takes the NULL that pictures_open gives when no picture was asked for, and does nothing.
+ * Arguments are copied. Use one thread at a time. */
+#ifndef TOOL_CLI_PICTURES_H
+#define TOOL_CLI_PICTURES_H
+
+#include "tool/cli/output.h"
+#include "tuner/tuner.h"
+
+/* Paths are NULL unless asked for. */
+typedef struct {
+    const char *plot_path;     /* --plot FILE.svg|png|pdf */
+    const char *plot_kind;     /* --plot-kind NAME */
+    bool keep_plot_data;       /* --keep-plot-data */
+    const char *report_path;   /* --report FILE.html */
+    const char *timeline_path; /* --timeline FILE.json */
+} PictureRequest;
+
+typedef struct Pictures Pictures;
+
+/* Call before the work, so that a mistyped name costs no time. `title` says what is being done, such as
+ * "tune resnet50". `machine` may be NULL; otherwise it must stay open until pictures_close. */
+bool pictures_open(const PictureRequest *request, const char *title, const Machine *machine,
+                   Pictures **pictures, Error *error);
+/* Writes the files and frees `pictures`. Call after printing, so that results survive a missing gnuplot. */
+bool pictures_close(Pictures *pictures, Error *error);
+/* Frees without writing, for a command that failed. */
+void pictures_discard(Pictures *pictures);
+
+/* One case (run, replay): timeline, breakdown, roofline. Simulate with SimOptions.timeline set to
+ * pictures_timeline(), then add the result. */
+Timeline *pictures_timeline(Pictures *pictures);
+void pictures_add_result(Pictures *pictures, const Result *result);
+
+/* One search (tune): the funnel and convergence, and the winner as above, which it runs again. */
+void pictures_add_tuning(Pictures *pictures, const Tuning *tuning);
+
+/* Each of many cases (run --cases, tune --workload): roofline, breakdown. A row that failed has a NULL
+ * result and its reason in `status`. */
+void pictures_add_layer(Pictures *pictures, const char *name, int64_t count, const Result *result,
+                        const char *status);
+
+/* Predicted against measured (validate, calibrate, check). Each `series`, such as a kernel's name or
+ * "before" and "after", gets its own marks. Labels carry the unit: "measured (cycles)". */
+void pictures_label_comparison(Pictures *pictures, const char *measured_label, const char *predicted_label);
+void pictures_add_comparison(Pictures *pictures, const char *series, double measured, double predicted);
+
+/* A sweep: curves along the first key and, with two keys, a heat map. A point has a printed value for each
+ * key; its `y` is NAN if it has no result. */
+void pictures_label_sweep(Pictures *pictures, const char *const *key_labels, int key_count,
+                          const char *y_label);
+void pictures_add_point(Pictures *pictures, const char *const *key_values, double y);
+
+/* Named amounts of either sign, as bars in the order given (sweep --sensitivity). */
+void pictures_label_bars(Pictures *pictures, const char *value_label);
+void pictures_add_bar(Pictures *pictures, const char *name, double value);
+
+/* A row of the report's table of results. Every call gives the same columns. */
+void pictures_add_row(Pictures *pictures, const Column *columns, int column_count, const json_t *row);
+
+/* Replaces the title that pictures_open made. */
+void pictures_set_title(Pictures *pictures, const char *title);
+/* Takes a key that a sweep varies off the report's list of the machine's values. */
+void pictures_omit_key(Pictures *pictures, const char *name);
+/* Something that the results rest on. NULL and repeats are passed over. */
+void pictures_add_note(Pictures *pictures, const char *note);
+
+/* A line among the report's headline figures, such as "Mean error", "4.1%". */
+void pictures_add_figure(Pictures *pictures, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+
+#endif

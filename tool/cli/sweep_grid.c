@@ -1,0 +1,196 @@
+/* The table of a sweep over varied keys. Data formats have a row for each point; text has one for each
+ * design. */
+#include "base/arith.h"
+#include "tool/cli/results.h"
+#include "tool/cli/sweep.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    Cli *cli;
+    const Sweep *sweep;
+    int column_count;
+    Column columns[TABLE_MOST_SHOWN];
+    int64_t count, refused_count;
+    Error first_refusal;
+    char caveat[512];
+} Listing;
+
+static const char *string_in(const json_t *row, const char *field) {
+    return json_string_value(json_object_get(row, field));
+}
+
+static bool is_in_bytes(const SweepAxis *axis) {
+    return strcmp(axis->unit, "bytes") == 0;
+}
+
+/* Bytes get the largest unit that keeps them whole, since a plot reads its positions back from the text. */
+static const char *tick_label(const SweepAxis *axis, int index, AxisWord text) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    if (!is_in_bytes(axis))
+        return sweep_axis_format(axis, index, text);
+    double amount = axis->numbers[index];
+    int unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && amount > 0 && fmod(amount, 1024) == 0; unit++)
+        amount /= 1024;
+    snprintf(text, sizeof(AxisWord), "%.15g %s", amount, units[unit]);
+    return text;
+}
+
+static void choose_columns(Listing *listing) {
+    static const Column for_problem[] = {{"time_us", "time", STYLE_TIME_US},
+                                         {"gflops", "GFLOPS", STYLE_REAL},
+                                         {"peak_fraction", "of peak", STYLE_SHARE},
+                                         {"bottleneck", "limited by"}};
+    const Sweep *sweep = listing->sweep;
+    Column *next = listing->columns;
+    for (const SweepAxis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+        *next++ = (Column){axis->label, axis->label, is_in_bytes(axis) ? STYLE_BYTES : STYLE_TEXT};
+    for (int i = 0; !sweep->cases && i < COUNT_OF(for_problem); i++)
+        *next++ = for_problem[i];
+    if (sweep->cases)
+        *next++ = (Column){"workload_us", "total time", STYLE_TIME_US};
+    *next++ = (Column){"remark", "status"};
+    listing->column_count = (int)(next - listing->columns);
+}
+
+static void label_pictures(const Listing *listing) {
+    const Sweep *sweep = listing->sweep;
+    char texts[SWEEP_MOST_AXES][2 * SWEEP_LABEL_BYTES];
+    const char *labels[SWEEP_MOST_AXES] = {0};
+    for (int i = 0; i < sweep->axis_count; i++) {
+        const SweepAxis *axis = &sweep->axes[i];
+        snprintf(texts[i], sizeof texts[i], *axis->unit && !is_in_bytes(axis) ? "%s (%s)" : "%s", axis->label,
+                 axis->unit);
+        if (axis->varied == VARIES_MACHINE)
+            pictures_omit_key(listing->cli->pictures, axis->name);
+        labels[i] = texts[i];
+    }
+    pictures_label_sweep(listing->cli->pictures, labels, sweep->axis_count,
+                         sweep->cases ? "total time (us)" : "speed (GFLOPS)");
+}
+
+static void add_to_pictures(const Listing *listing, int64_t design, const json_t *row) {
+    const Sweep *sweep = listing->sweep;
+    AxisWord texts[SWEEP_MOST_AXES];
+    const char *values[SWEEP_MOST_AXES] = {0};
+    for (int i = 0; i < sweep->axis_count; i++)
+        values[i] = tick_label(&sweep->axes[i], sweep_coordinate(sweep, design, i), texts[i]);
+    const json_t *y = json_object_get(row, sweep->cases ? "workload_us" : "gflops");
+    pictures_add_point(listing->cli->pictures, values, json_is_number(y) ? json_number_value(y) : NAN);
+}
+
+/* The report's table is the text's, with the front and, where a design has just one, the schedule. */
+static void add_to_report(const Listing *listing, json_t *row) {
+    Column columns[TABLE_MOST_SHOWN + 2];
+    int count = listing->column_count;
+    memcpy(columns, listing->columns, sizeof listing->columns);
+    columns[count++] = (Column){"pareto", "Pareto front"};
+    if (!listing->sweep->cases)
+        columns[count++] = (Column){"schedule", "schedule"};
+    json_t *shown = listing->cli->pictures ? json_copy(row) : NULL;
+    if (!json_is_number(json_object_get(row, "time_us")))
+        json_object_set(shown, "remark", json_object_get(row, "status"));
+    pictures_add_row(listing->cli->pictures, columns, count, shown);
+    json_decref(shown);
+}
+
+static void take_note(Listing *listing, const json_t *row) {
+    listing->count++;
+    if (!json_is_number(json_object_get(row, "time_us")) && listing->refused_count++ == 0)
+        error_set(&listing->first_refusal, ERROR_REFUSED, "%s", string_in(row, "status"));
+    if (string_in(row, "caveat"))
+        text_copy(listing->caveat, sizeof listing->caveat, string_in(row, "caveat"));
+}
+
+/* Takes over the row of any one of the design's layers. */
+static bool show_design(const Listing *listing, int64_t index, json_t *row, Rows *rows, Error *error) {
+    Design design = {0};
+    if (isinf(listing->sweep->time_us[index]) && !sweep_design(listing->sweep, index, &design, error)) {
+        json_decref(row);
+        return false;
+    }
+    json_object_set_new(row, "remark", record_string(design.refusal.message));
+    return rows_add(rows, row, error);
+}
+
+static bool print_design(Listing *listing, int64_t design, Rows *rows, Error *error) {
+    for (int64_t layer = 0; layer < sweep_layer_count(listing->sweep); layer++) {
+        json_t *row = NULL;
+        if (!sweep_row(listing->sweep, design, layer, &row, error))
+            return false;
+        if (!row)
+            continue;
+        take_note(listing, row);
+        pictures_add_note(listing->cli->pictures, string_in(row, "caveat"));
+        if (layer == 0) {
+            add_to_pictures(listing, design, row);
+            add_to_report(listing, row);
+        }
+        if (rows->format == FORMAT_TEXT && layer > 0)
+            json_decref(row);
+        else if (!(rows->format == FORMAT_TEXT ? show_design(listing, design, row, rows, error)
+                                               : rows_add(rows, row, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool show_front(const Listing *listing, Error *error) {
+    const Sweep *sweep = listing->sweep;
+    bool any_beaten = false;
+    for (int64_t design = 0; design < sweep->design_count; design++)
+        any_beaten |= !sweep->on_front[design] && isfinite(sweep->time_us[design]);
+    printf(any_beaten ? "\nThe Pareto front: no design with as little of every resource is as fast\n"
+                      : "\nEvery design with a result is on the Pareto front.\n");
+    if (!any_beaten)
+        return true;
+    Rows rows = {FORMAT_TEXT, listing->columns, listing->column_count, .indent = 2};
+    bool shown = true;
+    for (int64_t design = 0; shown && design < sweep->design_count; design++) {
+        json_t *row = NULL;
+        shown = !sweep->on_front[design] ||
+                (sweep_row(sweep, design, 0, &row, error) && rows_add(&rows, row, error));
+    }
+    return rows_end(&rows, shown ? error : NULL) && shown;
+}
+
+static bool print_table(Listing *listing, Error *error) {
+    const Cli *cli = listing->cli;
+    const Sweep *sweep = listing->sweep;
+    choose_columns(listing);
+    label_pictures(listing);
+    show_sweep_title(cli, sweep);
+    Rows rows = {cli->format, listing->columns, listing->column_count, .indent = 2};
+    bool printed = true;
+    for (int64_t design = 0; printed && design < sweep->design_count; design++)
+        printed = print_design(listing, design, &rows, error);
+    if (!rows_end(&rows, printed ? error : NULL) || !printed)
+        return false;
+    if (cli->format != FORMAT_TEXT || listing->refused_count == listing->count)
+        return true;
+    if (sweep->on_front && !show_front(listing, error))
+        return false;
+    show_basis(cli, *listing->caveat ? listing->caveat : NULL);
+    return true;
+}
+
+bool print_grid(Cli *cli, Sweep *sweep, Error *error) {
+    Listing listing = {cli, sweep};
+    if (!sweep_run(sweep, error)) {
+        if (error->kind == ERROR_INTERRUPTED && sweep->time_us)
+            print_table(&listing, NULL);
+        return false;
+    }
+    if (sweep->runner.rank > 0)
+        return true;
+    if (!print_table(&listing, error))
+        return false;
+    pictures_add_figure(cli->pictures, "Points", "%s", FIGURE(STYLE_COUNT, listing.count));
+    return listing.refused_count == 0 ||
+           cli_answer_no(cli, "no result for %s of %s points; the first: %s",
+                         FIGURE(STYLE_COUNT, listing.refused_count), FIGURE(STYLE_COUNT, listing.count),
+                         listing.first_refusal.message);
+}

@@ -1,0 +1,208 @@
+#include "studies/validate/validate.h"
+#include "base/arith.h"
+#include "tool/cli/results.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { WORST_SHOWN = 5, MOST_GROUPS = 16, GROUP_BYTES = 48, NO_GROUP = -1 };
+
+typedef struct {
+    double error_percent;
+    int group;
+} Residual;
+
+typedef struct {
+    Cli *cli;
+    const Cases *cases;
+    CaseLog log;
+    Residual *residuals; /* one a case */
+    int group_count;
+    char groups[MOST_GROUPS][GROUP_BYTES];
+    Rows csv;
+    json_t *kept; /* every row for JSON; the worst, in order, for text */
+} Validation;
+
+/* Rows are grouped by the table's `kernel` column, or else its `scheme`. */
+static int group_of(Validation *validation, int64_t index) {
+    const Table *table = &validation->cases->workload.table;
+    const int kernel = table_column(table, "kernel");
+    char name[GROUP_BYTES];
+    text_copy(name, sizeof name,
+              table_cell(table, index, kernel >= 0 ? kernel : table_column(table, "scheme")));
+    for (int i = 0; i < validation->group_count; i++)
+        if (strcasecmp(validation->groups[i], name) == 0)
+            return i;
+    if (!*name || validation->group_count == MOST_GROUPS)
+        return NO_GROUP;
+    memcpy(validation->groups[validation->group_count], name, sizeof name);
+    return validation->group_count++;
+}
+
+static double size_of_error(const json_t *row) {
+    return fabs(json_number_value(json_object_get(row, "error_percent")));
+}
+
+static bool keep_row(Validation *validation, json_t *row, Error *error) {
+    const Format format = validation->cli->format;
+    if (format == FORMAT_CSV)
+        return rows_add(&validation->csv, row, error);
+    size_t place = json_array_size(validation->kept);
+    while (format == FORMAT_TEXT && place > 0 &&
+           size_of_error(json_array_get(validation->kept, place - 1)) < size_of_error(row))
+        place--;
+    if (json_array_insert_new(validation->kept, place, row) != 0)
+        return error_out_of_memory(error);
+    if (format == FORMAT_TEXT)
+        json_array_remove(validation->kept, WORST_SHOWN);
+    return true;
+}
+
+static bool compare_case(void *context, int64_t index, const Outcome *simulated, Error *error) {
+    Validation *validation = context;
+    Outcome outcome = *simulated;
+    Measurement measured = {.value = NAN};
+    Error fault;
+    if (outcome.result && !validate_measurement(validation->cases, index, &measured, &fault))
+        outcome = (Outcome){outcome.name, outcome.problem, outcome.schedule, NULL, fault.message};
+    case_log_add(&validation->log, validation->cases, index, &outcome);
+    const double predicted = outcome.result ? validate_prediction(outcome.result, measured.measure) : NAN;
+    const Residual residual = {outcome.result ? 100 * (predicted / measured.value - 1)
+                                              : VALIDATE_REFUSED_PERCENT,
+                               group_of(validation, index)};
+    validation->residuals[index] = residual;
+    if (outcome.result) {
+        const bool in_cycles = measured.measure == MEASURE_CYCLES;
+        pictures_label_comparison(validation->cli->pictures,
+                                  in_cycles ? "measured (cycles)" : "measured (ns)",
+                                  in_cycles ? "predicted (cycles)" : "predicted (ns)");
+        pictures_add_comparison(validation->cli->pictures,
+                                residual.group == NO_GROUP ? "" : validation->groups[residual.group],
+                                measured.value, predicted);
+    }
+    json_t *row = case_record(validation->cli, &outcome);
+    json_object_set_new(row, "line", json_integer(validation->cases->workload.table.rows[index].line));
+    json_object_set_new(row, "unit", record_string(outcome.result ? measure_unit(measured.measure) : NULL));
+    json_object_set_new(row, "measured", record_number(measured.value));
+    json_object_set_new(row, "predicted", record_number(predicted));
+    json_object_set_new(row, "error_percent", record_number(residual.error_percent));
+    return keep_row(validation, row, error);
+}
+
+/* NO_GROUP stands for all rows. */
+static json_t *record_group(const Validation *validation, int group) {
+    double *errors = malloc((size_t)(validation->log.count + 1) * sizeof *errors);
+    if (!errors)
+        return NULL;
+    int64_t count = 0;
+    for (int64_t i = 0; i < validation->log.count; i++)
+        if (group == NO_GROUP || validation->residuals[i].group == group)
+            errors[count++] = validation->residuals[i].error_percent;
+    const Accuracy accuracy = validate_accuracy(errors, count);
+    free(errors);
+    return json_pack("{so sI sf sf sf sf sf}", "group",
+                     record_string(group == NO_GROUP ? "all" : validation->groups[group]), "count",
+                     (json_int_t)count, "mean_error_percent", accuracy.mean, "median_error_percent",
+                     accuracy.median, "p90_error_percent", accuracy.p90, "worst_error_percent",
+                     accuracy.worst, "bias_percent", accuracy.bias);
+}
+
+static bool show_validation(const Validation *validation, const json_t *groups, Error *error) {
+    static const Column summary[] = {
+        {"group", "cases"},
+        {"count", "rows", STYLE_COUNT},
+        {"mean_error_percent", "mean error", STYLE_PERCENT},
+        {"median_error_percent", "median", STYLE_PERCENT},
+        {"p90_error_percent", "90th percentile", STYLE_PERCENT},
+        {"worst_error_percent", "worst", STYLE_PERCENT},
+        {"bias_percent", "bias", STYLE_CHANGE},
+    };
+    static const Column worst[] = {
+        {"line", "line", STYLE_COUNT},
+        {"name", "name"},
+        {"problem", "problem"},
+        {"measured", "measured", STYLE_COUNT},
+        {"predicted", "predicted", STYLE_COUNT},
+        {"unit", "unit"},
+        {"error_percent", "error", STYLE_CHANGE},
+        {"remark", "schedule"},
+    };
+    const Cli *cli = validation->cli;
+    terminal_clear();
+    printf("%s against ", cli->machine->name);
+    output_wrapped(cli->arguments.operand, 0);
+    putchar('\n');
+    if (!rows_print(&(Rows){FORMAT_TEXT, summary, COUNT_OF(summary), .indent = 2}, groups, error))
+        return false;
+    printf("\nThe worst rows\n");
+    return rows_print(&(Rows){FORMAT_TEXT, worst, COUNT_OF(worst), .indent = 2}, validation->kept, error);
+}
+
+static bool print_summary(const Validation *validation, json_t *groups, Error *error) {
+    const Cli *cli = validation->cli;
+    if (cli->format != FORMAT_JSON)
+        return cli->format == FORMAT_CSV || show_validation(validation, groups, error);
+    json_t *record = json_pack("{so}", "machine", record_string(cli->machine->name));
+    json_object_update(record, json_array_get(groups, 0));
+    json_object_del(record, "group");
+    json_object_set_new(record, "refused", json_integer(validation->log.failed_count));
+    json_object_set(record, "groups", groups);
+    json_object_set(record, "rows", validation->kept);
+    return output_record(FORMAT_JSON, record, error);
+}
+
+static bool conclude(const Validation *validation, Error *error) {
+    Cli *cli = validation->cli;
+    json_t *groups = json_array();
+    bool ok = true;
+    for (int i = NO_GROUP; ok && i < (validation->group_count > 1 ? validation->group_count : 0); i++)
+        ok = json_array_append_new(groups, record_group(validation, i)) == 0 || error_out_of_memory(error);
+    ok = ok && print_summary(validation, groups, error);
+    const double mean = json_number_value(json_object_get(json_array_get(groups, 0), "mean_error_percent"));
+    json_decref(groups);
+    if (!ok)
+        return false;
+    pictures_add_figure(cli->pictures, "Mean error", "%.1f%%", mean);
+    pictures_add_figure(cli->pictures, "Rows", "%s", FIGURE(STYLE_COUNT, validation->log.count));
+    const double limit = option_number(&cli->arguments, OPTION_MAX_ERROR, INFINITY);
+    if (mean > limit)
+        cli_answer_no(cli, "the mean error is %.2f%%, and --max-error allows %g%%", mean, limit);
+    return case_log_conclude(cli, &validation->log);
+}
+
+static bool run_validate(Cli *cli, Error *error) {
+    const char *source = cli->arguments.operand;
+    Cases cases;
+    Validation validation = {cli, &cases, .csv = {FORMAT_CSV}, .kept = json_array()};
+    bool ok = cli_cases(cli, source, &cases, error) && validate_check_table(&cases, source, error);
+    if (ok) {
+        validation.residuals = calloc((size_t)cases.count + 1, sizeof *validation.residuals);
+        ok = validation.residuals
+                 ? cases_run(&cases, cli->machine, &cli->sim, cli->jobs, compare_case, &validation, error)
+                 : error_out_of_memory(error);
+    }
+    ok = rows_end(&validation.csv, ok ? error : NULL) && ok && conclude(&validation, error);
+    json_decref(validation.kept);
+    free(validation.residuals);
+    cases_free(&cases);
+    return ok;
+}
+
+const Command validate_command = {
+    .name = "validate",
+    .summary = "Compare predictions with a table of measurements",
+    .usage = "--machine M TABLE.csv [--max-error PERCENT]",
+    .details =
+        "Each row is a case with measured_cycles, measured_ns or measured_gflops. The error is that of the "
+        "duration, so a positive one is a prediction that is too slow. A row without a result counts as "
+        "100%.",
+    .examples = "tilesim validate --machine ft-m7032 tests/data/ft-m7032.csv --max-error 5\n",
+    .options = OPTIONS_MACHINE | OPTIONS_PROBLEM_DEFAULTS | OPT(SCHEDULE) | OPT(MAX_ERROR) | OPT(FORMAT) |
+               OPTIONS_SIMULATION | OPTIONS_PICTURES,
+    .required = OPT(MACHINE),
+    .operand = "TABLE.csv",
+    .run = run_validate,
+};
