@@ -1,6 +1,6 @@
 #include "tests/cli/shell.h"
 
-#define DUMP "\"$SOURCE/examples/rocminfo.txt\""
+#define DUMP "\"$SOURCE/docs/examples/rocminfo.txt\""
 
 TEST(an_imported_machine_runs_at_once) {
     const char *summary = shell(0, "tilesim import " DUMP " --output card.yaml");
