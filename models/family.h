@@ -55,14 +55,6 @@ typedef struct {
     Text listing;         /* for people: the instructions, and where the cycles go */
 } KernelReport;
 
-typedef struct {
-    const char *name; /* as given to --export */
-    /* May narrow the search to what the format can express. */
-    const Constraint *constraint;
-    /* Writes source code for complete, legal schedules, best first. */
-    bool (*write)(const Job *job, const Schedule *schedules, int count, Text *text, Error *error);
-} Exporter;
-
 struct Family {
     const char *name;
     KeyTable machine_keys, schedule_keys;
@@ -70,9 +62,8 @@ struct Family {
     int constraint_count;
     const Axis *axes;
     int axis_count;
-    const Exporter *exporter; /* or NULL */
-    int error_key;            /* the machine key that gives the model's typical error, in percent */
-    const void *core;         /* for code that several families share: what tells this one apart */
+    int error_key;    /* the machine key that gives the model's typical error, in percent */
+    const void *core; /* for code that several families share: what tells this one apart */
 
     /* Refuses a problem that no schedule can run, such as one of a type that the chip lacks. */
     bool (*accepts)(const Job *job, Error *error);

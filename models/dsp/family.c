@@ -3,7 +3,6 @@
 #include "models/dsp/dsp.h"
 #include "models/dsp/edges.h"
 #include "models/schedule.h"
-#include "tuner/export/hthreads/hthreads.h"
 
 #include <inttypes.h>
 
@@ -100,7 +99,6 @@ const Family dsp_family = {
     .constraint_count = DSP_CONSTRAINT_COUNT,
     .axes = dsp_axes,
     .axis_count = DSP_AXIS_COUNT,
-    .exporter = &hthreads_exporter,
     .error_key = DSP_ERROR_PERCENT,
     .accepts = accepts,
     .peak_gflops = peak_gflops,

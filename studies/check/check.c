@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "models/schedule.h"
 #include "tuner/best.h"
+#include "tuner/export/exporter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -130,7 +131,7 @@ static bool simulate(const Rerun *rerun, int64_t row, const Machine *machine, Re
         return false;
     if (!check->options.retune)
         return evaluate_schedule(&job, &schedule, &sim, result, error);
-    const Exporter *exporter = *cell(check, row, "export") ? machine->family->exporter : NULL;
+    const Exporter *exporter = *cell(check, row, "export") ? exporter_of(machine->family) : NULL;
     const TuneOptions options = {.fixed = schedule,
                                  .extra = exporter ? exporter->constraint : NULL,
                                  .top = top_of(check, row),

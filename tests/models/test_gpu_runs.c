@@ -2,6 +2,7 @@
 #include "models/evaluate.h"
 #include "models/gpu/gpu.h"
 #include "tests/random_case.h"
+#include "tuner/export/exporter.h"
 
 static const char *const names[] = {"mi60", "mi100",     "mi250x",    "k100-ai",
                                     "h100", "a100-pcie", "rtx5060ti", "gtx480"};
@@ -135,7 +136,7 @@ static bool export_one(const char *name, const char *keys, Text *text, Error *er
     assert_ok(problem_parse("gemm=4096x4096x4096 dtype=fp16", &problem, error), *error);
     assert_ok(schedule_parse(machine.family, keys, &schedule, error), *error);
     assert_ok(schedule_resolve(&job, &schedule, error), *error);
-    const bool written = machine.family->exporter->write(&job, &schedule, 1, text, error);
+    const bool written = exporter_of(machine.family)->write(&job, &schedule, 1, text, error);
     machine_close(&machine);
     return written;
 }

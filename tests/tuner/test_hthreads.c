@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "tests/random_case.h"
-#include "tuner/export/hthreads/hthreads.h"
+#include "tuner/export/exporter.h"
 #include "workloads/convolution.h"
 
 #include <stdlib.h>

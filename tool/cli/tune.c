@@ -1,11 +1,12 @@
 #include "tool/cli/tune.h"
+#include "tuner/export/exporter.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool find_exporter(const Cli *cli, const Exporter **exporter, Error *error) {
     const char *name = option_text(&cli->arguments, OPTION_EXPORT);
-    *exporter = name ? cli->machine->family->exporter : NULL;
+    *exporter = name ? exporter_of(cli->machine->family) : NULL;
     if (!name || (*exporter && strcmp((*exporter)->name, name) == 0))
         return true;
     if (!*exporter)

@@ -1,6 +1,7 @@
 /* One search, as text for people. */
 #include "base/arith.h"
 #include "tool/cli/tune.h"
+#include "tuner/export/exporter.h"
 
 #include <stdio.h>
 
@@ -92,7 +93,7 @@ bool show_tuning(const Cli *cli, const Tuning *tuning, Error *error) {
     show_result(cli, best);
     show_confirmation(tuning);
     const char *format = option_text(&cli->arguments, OPTION_EXPORT);
-    if (format && cli->machine->family->exporter->constraint)
+    if (format && exporter_of(cli->machine->family)->constraint)
         output_field("searched", "only what %s can express; without --export, a faster schedule may be found",
                      format);
     show_breakdown(&best->sim);

@@ -1,6 +1,7 @@
 /* Schedules as a list of triton.Config, with the argument names of Triton's matmul tutorial. */
 #include "base/arith.h"
 #include "models/gpu/launch.h"
+#include "tuner/export/exporter.h"
 
 #include <inttypes.h>
 
@@ -125,4 +126,4 @@ static const Constraint expressible = {
     triton_can_express,
 };
 
-const Exporter gpu_triton_exporter = {"triton", &expressible, write_configs};
+const Exporter triton_exporter = {"triton", &expressible, write_configs};

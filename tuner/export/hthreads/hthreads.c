@@ -1,6 +1,6 @@
 /* Puts an hthreads source file together: its sizes, the helpers in export/ that it needs, the kernel printed
  * from the trace, and the launcher. */
-#include "tuner/export/hthreads/hthreads.h"
+#include "tuner/export/exporter.h"
 
 #include "base/arith.h"
 #include "base/embedded.h"
