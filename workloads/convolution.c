@@ -80,7 +80,7 @@ bool convolution_set(Convolution *conv, const char *key, const char *value, Erro
         return text_unknown_name(error, "convolution key", key, names, COUNT_OF(keys));
     }
     int64_t size = 0;
-    if (!problem_parse_size(keys[index].name, value, keys[index].least, &size, error))
+    if (!extent_parse(keys[index].name, value, keys[index].least, &size, error))
         return false;
     memcpy((char *)conv + keys[index].first, &size, sizeof size);
     memcpy((char *)conv + keys[index].second, &size, sizeof size);

@@ -18,48 +18,20 @@ Problem problem_default(void) {
     return (Problem){.batch = 1, .dtype = DTYPE_FP32, .out_dtype = DTYPE_COUNT};
 }
 
-/* Reads a size and the spaces after it. Scientific notation is how spreadsheets save large ones. */
-static bool read_size(const char **text, int64_t least, int64_t *size) {
-    char digits[KEY_TEXT_BYTES];
-    *text += strspn(*text, " ");
-    const size_t length = strspn(*text, "0123456789.eE+-");
-    if (length == 0 || length >= sizeof digits)
-        return false;
-    text_copy(digits, length + 1, *text);
-    *text += length + strspn(*text + length, " ");
-    char *end = NULL;
-    const double value = strtod(digits, &end);
-    if (*end || value != floor(value) || value < (double)least || value > (double)PROBLEM_MOST_EXTENT)
-        return false;
-    *size = (int64_t)value;
-    return true;
-}
-
-bool problem_parse_size(const char *name, const char *text, int64_t least, int64_t *size, Error *error) {
-    const char *rest = text;
-    int64_t value = 0;
-    if (!read_size(&rest, least, &value) || *rest)
-        return error_set(error, ERROR_INPUT,
-                         "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.64s'", name,
-                         least, PROBLEM_MOST_EXTENT, text);
-    *size = value;
-    return true;
-}
-
 static bool set_m(Problem *problem, const char *value, Error *error) {
-    return problem_parse_size("m", value, 1, &problem->m, error);
+    return extent_parse("m", value, 1, &problem->m, error);
 }
 
 static bool set_n(Problem *problem, const char *value, Error *error) {
-    return problem_parse_size("n", value, 1, &problem->n, error);
+    return extent_parse("n", value, 1, &problem->n, error);
 }
 
 static bool set_k(Problem *problem, const char *value, Error *error) {
-    return problem_parse_size("k", value, 1, &problem->k, error);
+    return extent_parse("k", value, 1, &problem->k, error);
 }
 
 static bool set_batch(Problem *problem, const char *value, Error *error) {
-    return problem_parse_size("batch", value, 1, &problem->batch, error);
+    return extent_parse("batch", value, 1, &problem->batch, error);
 }
 
 static bool set_dtype(Problem *problem, const char *value, Error *error) {
@@ -83,7 +55,7 @@ static bool set_layout(Problem *problem, const char *value, Error *error) {
 
 static bool set_beta(Problem *problem, const char *value, Error *error) {
     int64_t beta = 0;
-    if (!problem_parse_size("beta", value, 0, &beta, NULL) || beta > 1)
+    if (!extent_parse("beta", value, 0, &beta, NULL) || beta > 1)
         return error_set(error, ERROR_INPUT, "beta must be 0 (C is overwritten) or 1 (added to), not '%.64s'",
                          value);
     problem->beta = beta == 1;
@@ -103,8 +75,8 @@ static bool skip_times_sign(const char **text) {
 
 static bool set_gemm(Problem *problem, const char *value, Error *error) {
     const char *rest = value;
-    if (read_size(&rest, 1, &problem->m) && skip_times_sign(&rest) && read_size(&rest, 1, &problem->n) &&
-        skip_times_sign(&rest) && read_size(&rest, 1, &problem->k) && !*rest)
+    if (extent_read(&rest, 1, &problem->m) && skip_times_sign(&rest) && extent_read(&rest, 1, &problem->n) &&
+        skip_times_sign(&rest) && extent_read(&rest, 1, &problem->k) && !*rest)
         return true;
     return error_set(error, ERROR_INPUT,
                      "a GEMM is MxNxK, three whole numbers from 1 to %" PRId64 ", not '%.64s'",

@@ -8,10 +8,10 @@
 
 #include "base/text.h"
 #include "workloads/dtype.h"
+#include "workloads/extent.h"
 
 #include <stdint.h>
 
-#define PROBLEM_MOST_EXTENT INT64_C(2147483647)
 #define PROBLEM_MOST_FMAS 1e18
 
 typedef struct {
@@ -38,8 +38,6 @@ bool problem_is_field(const char *name);
 bool problem_set(Problem *problem, const char *field, const char *value, Error *error);
 /* Fills in what follows from the fields set, and checks the limits. */
 bool problem_finish(Problem *problem, Error *error);
-/* Reads a whole number from `least` to PROBLEM_MOST_EXTENT. `name` is for the message. */
-bool problem_parse_size(const char *name, const char *text, int64_t least, int64_t *size, Error *error);
 
 /* One line of "field=value" words, with spaces between. problem_parse reads it back and finishes it. */
 void problem_format(const Problem *problem, Text *text);

@@ -89,7 +89,7 @@ static bool find_program(Script *script, int64_t *count, bool *has_words) {
     for (int i = 0; next_word(script, word); i++) {
         if (strcmp(word, "rocblas-bench") == 0 || strcmp(word, "hipblaslt-bench") == 0)
             return true;
-        if (i > 0 || !problem_parse_size("count", word, 1, count, NULL))
+        if (i > 0 || !extent_parse("count", word, 1, count, NULL))
             *count = 1;
         *has_words = true;
     }
@@ -227,14 +227,14 @@ static bool read_batch(const Command *command, Problem *problem, Error *error) {
         return error_set(error, ERROR_INPUT, "the function '%s' is not a GEMM", function);
     const bool single = strstr(function, "gemm") && !strstr(function, "batched");
     return single || !*command->value[OPTION_BATCH] ||
-           problem_parse_size("the batch count", command->value[OPTION_BATCH], 1, &problem->batch, error);
+           extent_parse("the batch count", command->value[OPTION_BATCH], 1, &problem->batch, error);
 }
 
 static bool read_problem(const Command *command, Problem *problem, Error *error) {
     const bool ok = read_batch(command, problem, error) &&
-                    problem_parse_size("-m", command->value[OPTION_M], 1, &problem->m, error) &&
-                    problem_parse_size("-n", command->value[OPTION_N], 1, &problem->n, error) &&
-                    problem_parse_size("-k", command->value[OPTION_K], 1, &problem->k, error) &&
+                    extent_parse("-m", command->value[OPTION_M], 1, &problem->m, error) &&
+                    extent_parse("-n", command->value[OPTION_N], 1, &problem->n, error) &&
+                    extent_parse("-k", command->value[OPTION_K], 1, &problem->k, error) &&
                     parse_transpose(command->value[OPTION_TRANS_A], &problem->a_transposed, error) &&
                     parse_transpose(command->value[OPTION_TRANS_B], &problem->b_transposed, error) &&
                     parse_beta(command->value[OPTION_BETA], &problem->beta, error) &&

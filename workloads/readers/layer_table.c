@@ -150,13 +150,13 @@ static bool parse_flag(const char *text, bool *flag, Error *error) {
 static bool set_value(Form form, const char *key, const char *value, Layer *layer, Error *error) {
     Problem *problem = &layer->problem;
     if (strcmp(key, "count") == 0)
-        return problem_parse_size(key, value, 1, &layer->count, error);
+        return extent_parse(key, value, 1, &layer->count, error);
     if (strcmp(key, "a_t") == 0)
         return parse_flag(value, &problem->a_transposed, error);
     if (strcmp(key, "b_t") == 0)
         return parse_flag(value, &problem->b_transposed, error);
     if (lists_convolutions(form) && strcmp(key, "batch") == 0)
-        return problem_parse_size(key, value, 1, &problem->convolution.n, error);
+        return extent_parse(key, value, 1, &problem->convolution.n, error);
     if (lists_convolutions(form) && convolution_is_key(key))
         return convolution_set(&problem->convolution, key, value, error);
     return problem_set(problem, key, value, error);

@@ -1,0 +1,34 @@
+#include "workloads/readers/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool workload_add(Workload *workload, const char *name, int64_t count, const Problem *problem,
+                  const Error *fault, Error *error) {
+    const int64_t used = workload->layer_count;
+    if (used == TABLE_MOST_ROWS)
+        return error_set(error, ERROR_INPUT, "a workload may have at most %d layers", TABLE_MOST_ROWS);
+    if ((used & (used - 1)) == 0) { /* the array is full at every power of two */
+        Layer *layers = realloc(workload->layers, (size_t)(used ? 2 * used : 1) * sizeof *layers);
+        if (!layers)
+            return error_out_of_memory(error);
+        workload->layers = layers;
+    }
+    Layer *layer = &workload->layers[workload->layer_count++];
+    *layer = (Layer){strdup(name), count, *problem, fault ? strdup(fault->message) : NULL};
+    if (fault && problem->m > 0 && problem->n > 0 && problem->k > 0) {
+        layer->problem.m = layer->problem.n = layer->problem.k = 0;
+        layer->problem.is_convolution = false;
+    }
+    return (layer->name && (layer->fault || !fault)) || error_out_of_memory(error);
+}
+
+/* A column-major C is the row-major transpose of C, and (A B)' = B' A'. So the operands change places, and
+ * each keeps its own transpose flag. */
+void problem_from_column_major(Problem *problem) {
+    const Problem given = *problem;
+    problem->m = given.n;
+    problem->n = given.m;
+    problem->a_transposed = given.b_transposed;
+    problem->b_transposed = given.a_transposed;
+}
