@@ -2,15 +2,16 @@
 
 #include <stddef.h>
 
-const Monitor *tally_start(Tally *tally, const Monitor *monitor, const char *activity, int64_t total) {
-    *tally = (Tally){monitor, {.stop = monitor ? monitor->stop : NULL}, activity, total};
-    return &tally->silent;
+const Monitor *progress_start(Progress *progress, const Monitor *monitor, const char *activity,
+                              int64_t total) {
+    *progress = (Progress){monitor, {.stop = monitor ? monitor->stop : NULL}, activity, total};
+    return &progress->silent;
 }
 
-void tally_step(Tally *tally) {
-    const int64_t done = ++tally->done;
-    if (atomic_exchange(&tally->reporting, true))
+void progress_step(Progress *progress) {
+    const int64_t done = ++progress->done;
+    if (atomic_exchange(&progress->reporting, true))
         return;
-    monitor_progress(tally->monitor, tally->activity, (double)done / (double)tally->total);
-    tally->reporting = false;
+    monitor_progress(progress->monitor, progress->activity, (double)done / (double)progress->total);
+    progress->reporting = false;
 }

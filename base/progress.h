@@ -11,11 +11,12 @@ typedef struct {
     int64_t total;
     _Atomic int64_t done;
     atomic_bool reporting;
-} Tally;
+} Progress;
 
 /* Returns the monitor for the pieces themselves: it stops with `monitor`, and reports nothing. */
-const Monitor *tally_start(Tally *tally, const Monitor *monitor, const char *activity, int64_t total);
+const Monitor *progress_start(Progress *progress, const Monitor *monitor, const char *activity,
+                              int64_t total);
 /* Counts one more piece as done. */
-void tally_step(Tally *tally);
+void progress_step(Progress *progress);
 
 #endif

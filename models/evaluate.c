@@ -8,7 +8,7 @@
 static bool price_and_run(const Job *job, const Schedule *schedule, const Trace *trace,
                           const SimOptions *options, Result *result, Error *error) {
     const Machine *machine = job->machine;
-    Priced priced = {0};
+    PricedTrace priced = {0};
     SimResult sim = {0};
     const bool ok = machine->family->price(job, trace, &priced, error) &&
                     sim_run(trace, &priced.platform, options, &sim, error);
@@ -29,7 +29,7 @@ static bool price_and_run(const Job *job, const Schedule *schedule, const Trace 
         .launch_us = machine->value[MACHINE_LAUNCH_US],
         .gflops = gflops,
         .peak_fraction = priced.peak_gflops > 0 ? gflops / priced.peak_gflops : 0,
-        .blocks_per_sm = priced.blocks_per_sm,
+        .blocks_per_core = priced.blocks_per_core,
         .caveat = priced.caveat,
     };
     return true;

@@ -14,8 +14,8 @@ typedef struct {
     bool exact;
     SimResult sim;
     double time_us, launch_us, gflops, peak_fraction;
-    int blocks_per_sm;  /* 0 without a grid */
-    const char *caveat; /* a string constant, or NULL */
+    int blocks_per_core; /* 0 without a grid */
+    const char *caveat;  /* a string constant, or NULL */
 } Result;
 
 /* Runs a schedule, which may be partial. An illegal one is ERROR_REFUSED. */

@@ -42,11 +42,11 @@ typedef struct {
 /* A trace made ready to run. `platform.model` is one block from malloc, which the caller frees. */
 typedef struct {
     Platform platform;
-    double clock_mhz;   /* during this run, unless the family's `clock_mhz` says otherwise */
-    double peak_gflops; /* of the cores in use, at their highest clock */
-    int blocks_per_sm;  /* 0 without a grid */
-    const char *caveat; /* a string constant that the result must repeat, or NULL */
-} Priced;
+    double clock_mhz;    /* during this run, unless the family's `clock_mhz` says otherwise */
+    double peak_gflops;  /* of the cores in use, at their highest clock */
+    int blocks_per_core; /* 0 without a grid */
+    const char *caveat;  /* a string constant that the result must repeat, or NULL */
+} PricedTrace;
 
 /* One micro-kernel, timed instruction by instruction. */
 typedef struct {
@@ -78,9 +78,9 @@ struct Family {
     void (*lower)(const Job *job, const Schedule *schedule, Trace *trace);
     /* Takes any well-formed trace, edited ones too, and refuses what the machine cannot hold or do. The
      * job and the trace must outlive the result. */
-    bool (*price)(const Job *job, const Trace *trace, Priced *priced, Error *error);
+    bool (*price)(const Job *job, const Trace *trace, PricedTrace *priced, Error *error);
     /* Optional. The clock of a run that took so many cycles, where it depends on the load. */
-    double (*clock_mhz)(const Priced *priced, int64_t cycles);
+    double (*clock_mhz)(const PricedTrace *priced, int64_t cycles);
     /* The problem's m, n and k are the tile; the schedule holds only what the user gave. */
     bool (*kernel)(const Job *job, const Schedule *schedule, KernelReport *report, Error *error);
 

@@ -72,7 +72,7 @@ static bool sort_actors(const Run *run, Jump *jump) {
     return parked_until < watched_since;
 }
 
-/* Actors that drift past one another get in each other's way only now and then, so one that waits for copies
+/* Actors that slide past one another get in each other's way only now and then, so one that waits for copies
  * must be watched for long enough. An iteration that holds loops is long in itself. */
 static bool is_watched_enough(const Run *run, const Jump *jump, const Window *window) {
     const bool is_carefree = window->repeats && window->per_iteration[TALLY_STARVED] == 0;

@@ -86,7 +86,7 @@ static int64_t book_unit(Actor *actor, int index, int64_t cycles) {
     return start;
 }
 
-static bool pay(Run *run, Actor *actor, const Price *price) {
+static bool pay(Run *run, Actor *actor, const RoundedPrice *price) {
     if ((price->unit != NO_UNIT || price->queue != NO_UNIT) && !catch_up(run, actor))
         return false;
     if (price->unit != NO_UNIT)
@@ -102,7 +102,7 @@ static bool copy_one(Run *run, Actor *actor, const Statement *copy, int ahead) {
                                                    : cursor_tile(&actor->cursor, copy, ahead, &tile);
     if (!exists)
         return true;
-    const Price *price = run_price(run, copy, &tile);
+    const RoundedPrice *price = run_price(run, copy, &tile);
     if (!proceed_or_block(run, actor) || !pay(run, actor, price))
         return false;
     if (!actor->leads && statement_is_collective(run->trace, copy)) {
@@ -132,7 +132,7 @@ static bool step_copy(Run *run, Actor *actor, const Statement *copy) {
 static bool step_work(Run *run, Actor *actor, const Statement *statement) {
     Tile tile;
     cursor_tile(&actor->cursor, statement, 0, &tile);
-    const Price *price = run_price(run, statement, &tile);
+    const RoundedPrice *price = run_price(run, statement, &tile);
     const bool fills_queue =
         (statement->op == OP_MOVE || statement->op == OP_CLEAR) && trace_is_queue(run->trace, statement->to);
     if (!pay(run, actor, price))
@@ -165,7 +165,7 @@ static bool step_barrier(Run *run, Actor *actor, const Statement *barrier) {
     if (++team->arrived < team->size)
         return false;
     team->arrived = 0;
-    const Price *price = run_price(run, barrier, &(Tile){0});
+    const RoundedPrice *price = run_price(run, barrier, &(Tile){0});
     int64_t latest = 0;
     for (int i = 0; i < team->size; i++)
         latest = max64(latest, team->actors[i].clock);

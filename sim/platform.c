@@ -27,9 +27,9 @@ int platform_add_cause(Platform *platform, const char *name) {
     return platform->cause_count++;
 }
 
-void cost_add_leg(Cost *cost, int route, double bytes) {
+void price_add_leg(Price *price, int route, double bytes) {
     if (bytes < 1)
         return;
-    cost->legs[cost->leg_count].route = route;
-    cost->legs[cost->leg_count++].bytes = bytes;
+    price->legs[price->leg_count].route = route;
+    price->legs[price->leg_count++].bytes = bytes;
 }

@@ -9,7 +9,7 @@ enum {
     PLATFORM_MOST_ROUTES = 12,
     PLATFORM_MOST_CAUSES = 10,
     ROUTE_MOST_LINKS = 3,
-    COST_MOST_LEGS = 3,
+    PRICE_MOST_LEGS = 3,
     NO_UNIT = -1,
 };
 
@@ -43,10 +43,10 @@ typedef struct {
     struct {
         int route;
         double bytes; /* overheads included */
-    } legs[COST_MOST_LEGS];
+    } legs[PRICE_MOST_LEGS];
     int wait_cause; /* of the time spent waiting for this copy */
     double dram_read_bytes, dram_write_bytes;
-} Cost;
+} Price;
 
 /* A site is a core. Islands share nothing. Without a grid, each team of the trace is an island and each
  * member a site. With one, there is one island, and each of its sites holds `slots` blocks at a time. */
@@ -63,7 +63,7 @@ typedef struct {
     void *model;
     /* Fills in a cost that starts as nothing. It may depend on the tile's lengths and on `fresh`, not on its
      * position; tiles of a grid are priced as whole ones. Idle tiles and loops are never priced. */
-    void (*price)(void *model, const Statement *statement, const Tile *tile, Cost *cost);
+    void (*price)(void *model, const Statement *statement, const Tile *tile, Price *price);
     /* With a grid: the tiles that pass through one slot of one site. */
     int64_t (*grid_trips)(void *model, int site, int slot);
 } Platform;
@@ -76,6 +76,6 @@ int platform_add_route(Platform *platform, Route route);
 int platform_add_cause(Platform *platform, const char *name);
 
 /* Adds a leg, unless it is smaller than a byte. */
-void cost_add_leg(Cost *cost, int route, double bytes);
+void price_add_leg(Price *price, int route, double bytes);
 
 #endif

@@ -14,30 +14,30 @@ static int64_t whole(Run *run, double amount) {
     return 0;
 }
 
-static void ask_model(Run *run, const Statement *statement, const Tile *tile, Price *price) {
-    Cost cost = {.unit = NO_UNIT, .queue = NO_UNIT};
+static void ask_model(Run *run, const Statement *statement, const Tile *tile, RoundedPrice *price) {
+    Price cost = {.unit = NO_UNIT, .queue = NO_UNIT};
     if (statement->op == OP_BARRIER)
         cost.cause = CAUSE_SYNCHRONISATION;
     run->platform->price(run->platform->model, statement, tile, &cost);
-    *price = (Price){.cycles = whole(run, cost.cycles),
-                     .unit_cycles = whole(run, cost.unit_cycles),
-                     .queue_cycles = whole(run, cost.queue_cycles),
-                     .latency_cycles = whole(run, cost.latency_cycles),
-                     .cause = cost.cause,
-                     .wait_cause = cost.wait_cause,
-                     .unit = cost.unit,
-                     .queue = cost.queue,
-                     .leg_count = cost.leg_count,
-                     .dram_read_bytes = cost.dram_read_bytes,
-                     .dram_write_bytes = cost.dram_write_bytes};
+    *price = (RoundedPrice){.cycles = whole(run, cost.cycles),
+                            .unit_cycles = whole(run, cost.unit_cycles),
+                            .queue_cycles = whole(run, cost.queue_cycles),
+                            .latency_cycles = whole(run, cost.latency_cycles),
+                            .cause = cost.cause,
+                            .wait_cause = cost.wait_cause,
+                            .unit = cost.unit,
+                            .queue = cost.queue,
+                            .leg_count = cost.leg_count,
+                            .dram_read_bytes = cost.dram_read_bytes,
+                            .dram_write_bytes = cost.dram_write_bytes};
     for (int i = 0; i < cost.leg_count; i++) {
         price->routes[i] = cost.legs[i].route;
         price->bytes[i] = whole(run, cost.legs[i].bytes);
     }
 }
 
-const Price *run_price(Run *run, const Statement *statement, const Tile *tile) {
-    static const Price nothing = {.unit = NO_UNIT, .queue = NO_UNIT};
+const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *tile) {
+    static const RoundedPrice nothing = {.unit = NO_UNIT, .queue = NO_UNIT};
     if (tile->idle)
         return &nothing;
     const int64_t key[DIM_COUNT] = {2 * tile->range[DIM_BATCH].length + tile->fresh,

@@ -84,7 +84,7 @@ bool run_prepare(Run *run) {
     add_actors(run);
     if ((!run->options->exact && !fold_prepare(run)) || (run->timeline && !run_name_tracks(run)))
         return false;
-    run->layout.network.most_flows = run->stream_count * COST_MOST_LEGS;
+    run->layout.network.most_flows = run->stream_count * PRICE_MOST_LEGS;
     run->engine = run->options->engine == ENGINE_SIMGRID
                       ? simgrid_engine_create(&run->layout.network, run->error)
                       : native_engine_create(&run->layout.network, run->error);

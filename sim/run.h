@@ -10,14 +10,14 @@
 #include "sim/sim.h"
 #include "sim/timers.h"
 
-/* A Cost in whole cycles and bytes. */
+/* A Price in whole cycles and bytes. */
 typedef struct {
     int64_t cycles, unit_cycles, queue_cycles, latency_cycles;
     int cause, wait_cause, unit, queue;
-    int leg_count, routes[COST_MOST_LEGS];
-    int64_t bytes[COST_MOST_LEGS];
+    int leg_count, routes[PRICE_MOST_LEGS];
+    int64_t bytes[PRICE_MOST_LEGS];
     double dram_read_bytes, dram_write_bytes;
-} Price;
+} RoundedPrice;
 
 enum { PRICES_KEPT = 4 };
 
@@ -25,7 +25,7 @@ enum { PRICES_KEPT = 4 };
 typedef struct {
     int count;
     int64_t keys[PRICES_KEPT][DIM_COUNT];
-    Price prices[PRICES_KEPT];
+    RoundedPrice prices[PRICES_KEPT];
 } PriceCache;
 
 /* Whatever grows with every iteration, in one array so that a jump can scale it. */
@@ -47,8 +47,8 @@ typedef struct Transfer {
     Actor *actor;
     int64_t issued_at, ready_at;
     int weight, wait_cause;
-    int leg_count, routes[COST_MOST_LEGS];
-    int64_t bytes[COST_MOST_LEGS];
+    int leg_count, routes[PRICE_MOST_LEGS];
+    int64_t bytes[PRICE_MOST_LEGS];
 } Transfer;
 
 /* The copies into one buffer, or the stores from it. Only the first in line moves. */
@@ -163,19 +163,20 @@ void actor_spend(Run *run, Actor *actor, SpanKind kind, int cause, int64_t cycle
 
 /* ---- prices.c ---- */
 
-const Price *run_price(Run *run, const Statement *statement, const Tile *tile);
+const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *tile);
 
 /* ---- transfers.c ---- */
 
 /* Puts a copy in line, at the actor's clock. */
-void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Price *price, int64_t ready_at);
+void transfer_issue(Run *run, Actor *actor, const Statement *copy, const RoundedPrice *price,
+                    int64_t ready_at);
 /* The stream's timer has run out. */
 void stream_advance(Run *run, Stream *stream);
 void flow_ended(Run *run, int flow);
 void transfers_free(Run *run);
 
 static inline int stream_flow(const Run *run, const Stream *stream, int leg) {
-    return (int)(stream - run->streams) * COST_MOST_LEGS + leg;
+    return (int)(stream - run->streams) * PRICE_MOST_LEGS + leg;
 }
 
 /* ---- fold.c ---- */

@@ -90,11 +90,11 @@ void stream_advance(Run *run, Stream *stream) {
 }
 
 void flow_ended(Run *run, int flow) {
-    Stream *stream = &run->streams[flow / COST_MOST_LEGS];
+    Stream *stream = &run->streams[flow / PRICE_MOST_LEGS];
     const int depth = stream->head->statement->depth;
     run->flows_moving--;
     run_disturb(run, depth);
-    stream->moving_legs &= ~(1U << flow % COST_MOST_LEGS);
+    stream->moving_legs &= ~(1U << flow % PRICE_MOST_LEGS);
     stream->sent_cycles += run->now - stream->last_at;
     if (stream->moving_legs)
         return;
@@ -105,7 +105,7 @@ void flow_ended(Run *run, int flow) {
     stream_advance(run, stream);
 }
 
-static void tally_traffic(const Run *run, Actor *actor, const Price *price, int weight) {
+static void tally_traffic(const Run *run, Actor *actor, const RoundedPrice *price, int weight) {
     actor->tally[TALLY_DRAM_READ] += price->dram_read_bytes * weight;
     actor->tally[TALLY_DRAM_WRITE] += price->dram_write_bytes * weight;
     for (int leg = 0; leg < price->leg_count; leg++) {
@@ -115,7 +115,8 @@ static void tally_traffic(const Run *run, Actor *actor, const Price *price, int 
     }
 }
 
-void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Price *price, int64_t ready_at) {
+void transfer_issue(Run *run, Actor *actor, const Statement *copy, const RoundedPrice *price,
+                    int64_t ready_at) {
     Stream *stream =
         copy->to == TRACE_MEMORY ? run_stores(actor, copy->from) : run_loads(run, actor, copy->to);
     const int weight = statement_is_collective(run->trace, copy) ? 1 : actor->site->weight;

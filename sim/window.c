@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A drift in phase of this share of a window means a period that is off by no more. */
+/* A shift in phase of this share of a window means a period that is off by no more. */
 #define PHASE_TOLERANCE 0.001
 
 static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
@@ -20,7 +20,7 @@ static double stream_phase(const Run *run, const Stream *stream, const Statement
                        : 0;
     for (const Transfer *transfer = stream->head; transfer; transfer = transfer->next)
         if (is_inside(run, loop, transfer->statement))
-            ages += 2 * (run->now - transfer->ready_at); /* unlike weights keep drifts from cancelling */
+            ages += 2 * (run->now - transfer->ready_at); /* unlike weights keep shifts from cancelling */
     return (double)ages;
 }
 
@@ -50,7 +50,7 @@ static void probe_flows(const Run *run, Window *window, int depth, int64_t elaps
         if (!stream->moving_legs || stream->head->statement->depth >= depth)
             continue;
         outer--;
-        for (int leg = 0; leg < COST_MOST_LEGS; leg++) {
+        for (int leg = 0; leg < PRICE_MOST_LEGS; leg++) {
             if (!(stream->moving_legs & (1U << leg)))
                 continue;
             if (window->probe_count == MOST_PROBES || !run->engine->remaining_bytes ||

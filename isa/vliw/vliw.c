@@ -36,7 +36,7 @@ static const struct {
     [VLIW_SET] = {"SMOVI", "it", SMAC | SIEU, 1},
     [VLIW_COUNT] = {"SADD", "iat", SMAC | SIEU, 1},
     [VLIW_AM_ADDRESS] = {"SADDA", "iat", SMAC | SIEU, 3},
-    [VLIW_SM_ADDRESS] = {"SADDA", "iat", SMAC | SIEU, 2},
+    [VLIW_SCALAR_ADDRESS] = {"SADDA", "iat", SMAC | SIEU, 2},
     [VLIW_BRANCH] = {"SBR", "ai", SBR, 7},
     [VLIW_RETURN] = {"SBR return", "", SBR, 7},
 };

@@ -36,23 +36,23 @@ typedef enum {
 } VliwUnit;
 
 typedef enum {
-    VLIW_FMA,          /* to += a * b */
-    VLIW_ADD,          /* to = a + b */
-    VLIW_CLEAR,        /* to = 0 */
-    VLIW_LOAD,         /* to = vector memory at b + immediate; lanes past `elements` are 0 */
-    VLIW_STORE,        /* vector memory at b + immediate = the first `elements` lanes of a */
-    VLIW_BROADCAST,    /* every 64-bit word of to = the scalar a */
-    VLIW_SPLIT,        /* every lane of to = the first lane of its 64-bit word in a */
-    VLIW_TO_LANES,     /* the lane register = a */
-    VLIW_FROM_LANE,    /* the scalar to = lane `immediate` of the lane register */
-    VLIW_SCALAR_LOAD,  /* to = scalar memory at b + immediate */
-    VLIW_SCALAR_STORE, /* scalar memory at b + immediate = a */
-    VLIW_SCALAR_ADD,   /* to = a + b, in floating point */
-    VLIW_SET,          /* to = immediate */
-    VLIW_COUNT,        /* to = a + immediate */
-    VLIW_AM_ADDRESS,   /* to = a + immediate, a pointer into vector memory */
-    VLIW_SM_ADDRESS,   /* likewise into scalar memory */
-    VLIW_BRANCH,       /* to packet `immediate`, unless there is an a and it is 0 */
+    VLIW_FMA,            /* to += a * b */
+    VLIW_ADD,            /* to = a + b */
+    VLIW_CLEAR,          /* to = 0 */
+    VLIW_LOAD,           /* to = vector memory at b + immediate; lanes past `elements` are 0 */
+    VLIW_STORE,          /* vector memory at b + immediate = the first `elements` lanes of a */
+    VLIW_BROADCAST,      /* every 64-bit word of to = the scalar a */
+    VLIW_SPLIT,          /* every lane of to = the first lane of its 64-bit word in a */
+    VLIW_TO_LANES,       /* the lane register = a */
+    VLIW_FROM_LANE,      /* the scalar to = lane `immediate` of the lane register */
+    VLIW_SCALAR_LOAD,    /* to = scalar memory at b + immediate */
+    VLIW_SCALAR_STORE,   /* scalar memory at b + immediate = a */
+    VLIW_SCALAR_ADD,     /* to = a + b, in floating point */
+    VLIW_SET,            /* to = immediate */
+    VLIW_COUNT,          /* to = a + immediate */
+    VLIW_AM_ADDRESS,     /* to = a + immediate, a pointer into vector memory */
+    VLIW_SCALAR_ADDRESS, /* likewise into scalar memory */
+    VLIW_BRANCH,         /* to packet `immediate`, unless there is an a and it is 0 */
     VLIW_RETURN,
     VLIW_OPCODE_COUNT
 } VliwOpcode;

@@ -115,11 +115,11 @@ static bool holds(const Job *job, const Schedule *schedule, Memory memory, Error
 }
 
 static bool sm_holds_slices(const Job *job, const Schedule *schedule, Error *why) {
-    return schedule->value[DSP_KEY_VECTOR] == VECTOR_K || holds(job, schedule, MEMORY_SM, why);
+    return schedule->value[DSP_KEY_VECTOR] == VECTOR_K || holds(job, schedule, MEMORY_SCALAR, why);
 }
 
 static bool sm_holds_c(const Job *job, const Schedule *schedule, Error *why) {
-    return schedule->value[DSP_KEY_VECTOR] != VECTOR_K || holds(job, schedule, MEMORY_SM, why);
+    return schedule->value[DSP_KEY_VECTOR] != VECTOR_K || holds(job, schedule, MEMORY_SCALAR, why);
 }
 
 static bool am_holds(const Job *job, const Schedule *schedule, Error *why) {

@@ -98,7 +98,7 @@ static void complete_structure(const Job *job, Schedule *schedule) {
     /* GSM pays when several cores, or several strips, use the same slices. */
     const Operand streamed = dsp_streamed_operand(schedule);
     const bool is_reused = dsp_cluster_extent(job, schedule, dsp_column_dim(schedule)) > value[DSP_KEY_NR];
-    const bool has_gsm = job->machine->value[DSP_GSM_BYTES] >= job->machine->value[DSP_SM_BYTES];
+    const bool has_gsm = job->machine->value[DSP_GSM_BYTES] >= job->machine->value[DSP_SCALAR_MEMORY_BYTES];
     for (Operand operand = OPERAND_A; operand <= OPERAND_B; operand++)
         fill(schedule, DSP_KEY_A_PATH + (int)operand,
              operand == streamed && is_reused && has_gsm ? PATH_GSM : PATH_DIRECT);

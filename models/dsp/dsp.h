@@ -13,7 +13,7 @@ void dsp_complete(const Job *job, Schedule *schedule);
 /* Sets `vector`, `mr` and `nr` where they are unset. */
 void dsp_complete_microkernel(const Job *job, Schedule *schedule);
 void dsp_lower(const Job *job, const Schedule *schedule, Trace *trace);
-bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error);
+bool dsp_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *error);
 double dsp_core_gflops(const Job *job);
 double dsp_bound_us(const Job *job, const Schedule *schedule);
 double dsp_estimate_us(const Job *job, const Schedule *schedule);

@@ -9,7 +9,7 @@ const char *const dsp_memory_names[MEMORY_COUNT] = {"am", "sm", "gsm"};
 Memory dsp_operand_memory(const Schedule *schedule, Operand operand) {
     const Operand scalar =
         schedule->value[DSP_KEY_VECTOR] == VECTOR_K ? OPERAND_C : dsp_streamed_operand(schedule);
-    return operand == scalar ? MEMORY_SM : MEMORY_AM;
+    return operand == scalar ? MEMORY_SCALAR : MEMORY_AM;
 }
 
 bool dsp_is_transposed(const Job *job, const Schedule *schedule, Operand operand) {

@@ -4,7 +4,7 @@
 
 #include "models/dsp/schedule.h"
 
-typedef enum { MEMORY_AM, MEMORY_SM, MEMORY_GSM, MEMORY_COUNT } Memory;
+typedef enum { MEMORY_AM, MEMORY_SCALAR, MEMORY_GSM, MEMORY_COUNT } Memory;
 
 extern const char *const dsp_memory_names[MEMORY_COUNT]; /* in traces */
 

@@ -7,7 +7,7 @@ const Key dsp_machine_keys[DSP_MACHINE_KEY_COUNT] = {
     COMMON_MACHINE_KEYS,
     [DSP_CLUSTERS] = {"clusters", "", 1, 64, KEY_WHOLE, "clusters, each with its own cores, GSM and DDR"},
     [DSP_AM_BYTES] = {"am.bytes", "bytes", 256, MOST_BYTES, KEY_WHOLE, "a core's vector memory"},
-    [DSP_SM_BYTES] = {"sm.bytes", "bytes", 64, MOST_BYTES, KEY_WHOLE, "a core's scalar memory"},
+    [DSP_SCALAR_MEMORY_BYTES] = {"sm.bytes", "bytes", 64, MOST_BYTES, KEY_WHOLE, "a core's scalar memory"},
     [DSP_GSM_BYTES] = {"gsm.bytes", "bytes", 0, MOST_BYTES, KEY_WHOLE, "a cluster's shared memory"},
     [DSP_DRAM_READ_ROW_NS] = {"dram.read_row_ns", "ns", 0, 1000, 0,
                               "DDR time lost on each separate row that a transfer reads"},

@@ -40,7 +40,7 @@ static double pass_cycles(const Model *model, PassKind kind, const Statement *st
     const int64_t rows = length(tile, operand_row_dim(operand));
     const int64_t columns = length(tile, operand_column_dim(operand));
     const Dtype dtype = model->job.problem->dtype;
-    if (model->memories[statement->to] == MEMORY_SM)
+    if (model->memories[statement->to] == MEMORY_SCALAR)
         return (double)rows * (double)columns * dtype_bytes(dtype) / SCALAR_STORE_BYTES;
     return (double)microkernel_pass_cycles(model->job.machine, kind, dtype, rows, columns);
 }
@@ -61,7 +61,7 @@ static int ddr_route(const Model *model, DmaHop hop, CopyMode mode) {
     return mode == COPY_SEGMENT ? model->segment_route : model->ddr_route;
 }
 
-static void price_copy(const Model *model, const Statement *copy, const Tile *tile, Cost *cost) {
+static void price_copy(const Model *model, const Statement *copy, const Tile *tile, Price *price) {
     const Machine *machine = model->job.machine;
     const Operand operand = statement_operand(model->trace, copy);
     const DmaHop hop = hop_of(model, copy);
@@ -69,19 +69,19 @@ static void price_copy(const Model *model, const Statement *copy, const Tile *ti
                                length(tile, operand_column_dim(operand)));
     const double tiles = (double)length(tile, DIM_BATCH) * (copy->mode == COPY_GATHER ? copy->deal.ways : 1);
     shape = (DmaShape){shape.bytes * tiles, shape.rows * tiles};
-    cost->cycles = machine->value[DSP_DMA_ISSUE_CYCLES];
-    cost->cause = model->issue_cause;
-    cost->latency_cycles = dma_latency_cycles(machine, hop, shape);
+    price->cycles = machine->value[DSP_DMA_ISSUE_CYCLES];
+    price->cause = model->issue_cause;
+    price->latency_cycles = dma_latency_cycles(machine, hop, shape);
     if (hop == DMA_GSM_TO_CORE) {
-        cost->wait_cause = model->gsm_cause;
-        cost_add_leg(cost,
-                     statement_is_collective(model->trace, copy) ? model->broadcast_route : model->port_route,
-                     shape.bytes);
+        price->wait_cause = model->gsm_cause;
+        price_add_leg(
+            price, statement_is_collective(model->trace, copy) ? model->broadcast_route : model->port_route,
+            shape.bytes);
     } else {
-        cost->wait_cause = model->ddr_cause;
-        cost_add_leg(cost, ddr_route(model, hop, copy->mode),
-                     dma_ddr_load_bytes(machine, shape, copy->to == TRACE_MEMORY));
-        *(copy->to == TRACE_MEMORY ? &cost->dram_write_bytes : &cost->dram_read_bytes) = shape.bytes;
+        price->wait_cause = model->ddr_cause;
+        price_add_leg(price, ddr_route(model, hop, copy->mode),
+                      dma_ddr_load_bytes(machine, shape, copy->to == TRACE_MEMORY));
+        *(copy->to == TRACE_MEMORY ? &price->dram_write_bytes : &price->dram_read_bytes) = shape.bytes;
     }
 }
 
@@ -93,24 +93,24 @@ static double compute_cycles(const Model *model, const KernelUse *use, const Til
                      : cover_tile(model->job.machine, &use->largest, rows, columns, depth, NULL);
 }
 
-static void price(void *context, const Statement *statement, const Tile *tile, Cost *cost) {
+static void price_statement(void *context, const Statement *statement, const Tile *tile, Price *price) {
     const Model *model = context;
     if (statement->op == OP_COPY && !tile->fresh)
-        price_copy(model, statement, tile, cost);
+        price_copy(model, statement, tile, price);
     else if (statement->op == OP_COPY || statement->op == OP_CLEAR)
-        cost->cycles = pass_cycles(model, PASS_CLEAR, statement, tile);
+        price->cycles = pass_cycles(model, PASS_CLEAR, statement, tile);
     else if (statement->op == OP_MOVE)
-        cost->cycles = pass_cycles(model, PASS_TRANSPOSE, statement, tile);
+        price->cycles = pass_cycles(model, PASS_TRANSPOSE, statement, tile);
     else if (statement->op == OP_ADD)
-        cost->cycles = statement->deal.ways * pass_cycles(model, PASS_ADD, statement, tile);
+        price->cycles = statement->deal.ways * pass_cycles(model, PASS_ADD, statement, tile);
     else if (statement->op == OP_COMPUTE)
-        cost->cycles = compute_cycles(model, &model->kernels[statement->kernel], tile);
+        price->cycles = compute_cycles(model, &model->kernels[statement->kernel], tile);
     else if (statement->op == OP_CALL)
-        cost->cycles = model->job.machine->value[DSP_CALL_CYCLES];
+        price->cycles = model->job.machine->value[DSP_CALL_CYCLES];
     else if (statement->op == OP_BARRIER)
-        cost->cycles = model->job.machine->value[DSP_BARRIER_CYCLES];
+        price->cycles = model->job.machine->value[DSP_BARRIER_CYCLES];
     if ((statement->op != OP_COPY || tile->fresh) && length(tile, DIM_BATCH) > 1)
-        cost->cycles *= (double)length(tile, DIM_BATCH);
+        price->cycles *= (double)length(tile, DIM_BATCH);
 }
 
 static bool place_buffers(Model *model, Error *error) {
@@ -172,7 +172,7 @@ static const char *why_impossible(const Model *model, const Statement *statement
                            : use->row_dim == DIM_M        ? OPERAND_A
                                                           : OPERAND_B;
         for (int operand = 0; operand < OPERAND_COUNT; operand++)
-            if (!is_in(model, buffers[operand], operand == scalar ? MEMORY_SM : MEMORY_AM))
+            if (!is_in(model, buffers[operand], operand == scalar ? MEMORY_SCALAR : MEMORY_AM))
                 return "an outer product reads its scalars from SM, a dot product keeps C there, and all "
                        "else is in AM";
     }
@@ -231,7 +231,7 @@ static void build_platform(Model *model, Platform *platform) {
         platform->extent[dim] = dsp_problem_extent(model->job.problem, dim);
     platform->channels = (int)machine_whole(machine, DSP_DMA_CHANNELS);
     platform->model = model;
-    platform->price = price;
+    platform->price = price_statement;
 }
 
 double dsp_core_gflops(const Job *job) {
@@ -251,7 +251,7 @@ static const char *caveat(const Trace *trace) {
     return has_modes ? UNTIMED_MODES : NULL;
 }
 
-bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error) {
+bool dsp_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *error) {
     Model *model = malloc(sizeof *model);
     if (!model)
         return error_out_of_memory(error);
@@ -260,9 +260,9 @@ bool dsp_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
         free(model);
         return false;
     }
-    *priced = (Priced){.clock_mhz = job->machine->value[MACHINE_CLOCK_MHZ],
-                       .peak_gflops = dsp_core_gflops(job) * trace->teams * trace->members,
-                       .caveat = caveat(trace)};
+    *priced = (PricedTrace){.clock_mhz = job->machine->value[MACHINE_CLOCK_MHZ],
+                            .peak_gflops = dsp_core_gflops(job) * trace->teams * trace->members,
+                            .caveat = caveat(trace)};
     build_platform(model, &priced->platform);
     return true;
 }

@@ -132,7 +132,7 @@ static int64_t warps_by_registers(const Machine *machine, const GpuBlock *block,
         return core->warps_by_registers(machine, block, registers);
     const int64_t a_warp = round_up(registers * machine_whole(machine, GPU_WARP_THREADS),
                                     machine_whole(machine, GPU_REGISTER_UNIT));
-    return machine_whole(machine, GPU_SM_REGISTERS) / machine_whole(machine, GPU_SCHEDULERS) / a_warp;
+    return machine_whole(machine, GPU_CORE_REGISTERS) / machine_whole(machine, GPU_SCHEDULERS) / a_warp;
 }
 
 /* A compiler keeps to the registers with which one block can still be launched. */
@@ -157,7 +157,7 @@ GpuOccupancy gpu_occupancy(const Machine *machine, const GpuBlock *block) {
         .registers = block->registers ? block->registers : estimated_registers(machine, block),
         .shared_bytes =
             block->shared_bytes ? block->shared_bytes : gpu_core(machine)->shared_bytes(machine, block),
-        .blocks = (int)machine_whole(machine, GPU_SM_BLOCKS),
+        .blocks = (int)machine_whole(machine, GPU_CORE_BLOCKS),
         .limit = "blocks",
     };
     const int64_t warps =
@@ -165,7 +165,7 @@ GpuOccupancy gpu_occupancy(const Machine *machine, const GpuBlock *block) {
     const int64_t allotted_bytes =
         round_up(max64(1, occupancy.shared_bytes + machine_whole(machine, GPU_SHARED_RESERVED_BYTES)),
                  machine_whole(machine, GPU_SHARED_UNIT_BYTES));
-    limit_by(&occupancy, machine_whole(machine, GPU_SM_WARPS) / block->warps, "warps");
+    limit_by(&occupancy, machine_whole(machine, GPU_CORE_WARPS) / block->warps, "warps");
     limit_by(&occupancy, warps / block->warps, "registers");
     limit_by(&occupancy, machine_whole(machine, GPU_SHARED_BYTES) / allotted_bytes, "shared memory");
     return occupancy;

@@ -47,9 +47,9 @@ static bool threads_fit(const Job *job, const Schedule *schedule, Error *why) {
         return error_set(why, ERROR_REFUSED,
                          "a block holds %" PRId64 " threads; this schedule needs %" PRId64,
                          machine_whole(machine, GPU_BLOCK_THREADS), threads);
-    if (warps > machine_whole(machine, GPU_SM_WARPS))
+    if (warps > machine_whole(machine, GPU_CORE_WARPS))
         return error_set(why, ERROR_REFUSED, "a core holds %" PRId64 " warps; this schedule needs %" PRId64,
-                         machine_whole(machine, GPU_SM_WARPS), warps);
+                         machine_whole(machine, GPU_CORE_WARPS), warps);
     if (schedule->value[GPU_KERNEL] == GPU_SPECIALIZED && warps <= GPU_PRODUCER_WARPS)
         return error_set(
             why, ERROR_REFUSED,
@@ -167,7 +167,7 @@ static bool registers_fit(const Job *job, const Schedule *schedule, Error *why) 
     const int64_t a_warp = round_up(block.registers * machine_whole(machine, GPU_WARP_THREADS),
                                     machine_whole(machine, GPU_REGISTER_UNIT));
     return error_set(why, ERROR_REFUSED, "a core has %" PRId64 " registers; this schedule needs %" PRId64,
-                     machine_whole(machine, GPU_SM_REGISTERS),
+                     machine_whole(machine, GPU_CORE_REGISTERS),
                      a_warp * round_up(block.warps, machine_whole(machine, GPU_SCHEDULERS)));
 }
 

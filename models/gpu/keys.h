@@ -59,10 +59,10 @@ typedef enum { GPU_INSTRUCTIONS(GPU_INSTRUCTION_CONSTANT) GPU_INSTRUCTION_COUNT 
 enum {
     GPU_WARP_THREADS = MACHINE_COMMON_KEY_COUNT,
     GPU_SCHEDULERS,
-    GPU_SM_WARPS,
-    GPU_SM_BLOCKS,
+    GPU_CORE_WARPS,
+    GPU_CORE_BLOCKS,
     GPU_BLOCK_THREADS,
-    GPU_SM_REGISTERS,
+    GPU_CORE_REGISTERS,
     GPU_THREAD_REGISTERS,
     GPU_REGISTER_UNIT,
     GPU_SHARED_BYTES,
@@ -80,7 +80,7 @@ enum {
     GPU_DRAM_LATENCY_NS,
     GPU_DRAM_WRITE_COST,
     GPU_DRAM_ROW_BYTES,
-    GPU_DRIFT,
+    GPU_STAGGER,
     GPU_DISORDER,
     GPU_PORT_OVERLAP,
     GPU_L2_QUEUEING,
@@ -96,10 +96,10 @@ enum {
     [GPU_WARP_THREADS] = {"warp.threads", "", 32, 64, KEY_WHOLE | KEY_CORE, "lanes of a warp or wavefront"}, \
     [GPU_SCHEDULERS] = {"schedulers", "", 1, 8, KEY_WHOLE | KEY_CORE,                                        \
         "warp schedulers or SIMDs of a core, each with its share of the registers"},                         \
-    [GPU_SM_WARPS] = {"resident.warps", "", 1, 128, KEY_WHOLE, "most warps on a core"},                      \
-    [GPU_SM_BLOCKS] = {"resident.blocks", "", 1, 64, KEY_WHOLE, "most blocks on a core"},                    \
+    [GPU_CORE_WARPS] = {"resident.warps", "", 1, 128, KEY_WHOLE, "most warps on a core"},                      \
+    [GPU_CORE_BLOCKS] = {"resident.blocks", "", 1, 64, KEY_WHOLE, "most blocks on a core"},                    \
     [GPU_BLOCK_THREADS] = {"block.threads", "", 32, 1024, KEY_WHOLE, "most threads in a block"},             \
-    [GPU_SM_REGISTERS] = {"registers.count", "", 1024, 1048576, KEY_WHOLE | KEY_CORE,                        \
+    [GPU_CORE_REGISTERS] = {"registers.count", "", 1024, 1048576, KEY_WHOLE | KEY_CORE,                        \
         "32-bit registers of a core"},                                                                       \
     [GPU_THREAD_REGISTERS] = {"registers.thread", "", 16, 1024, KEY_WHOLE | KEY_CORE,                        \
         "most registers a thread"},                                                                          \
@@ -129,7 +129,7 @@ enum {
         "main memory's time for a byte written among reads, over that for a byte read"},                     \
     [GPU_DRAM_ROW_BYTES] = {"dram.row_bytes", "bytes", 0, 4096, 0,                                           \
         "what each separate row of a tile costs main memory, beyond its own bytes"},                         \
-    [GPU_DRIFT] = {"drift", "", 0, 1, 0,                                                                     \
+    [GPU_STAGGER] = {"drift", "", 0, 1, 0,                                                                     \
         "0 if cores load in lock step; 1 if they spread out and take turns at L2 and main memory"},          \
     [GPU_DISORDER] = {"disorder", "", 0, 2, 0,                                                               \
         "0 if a core's blocks wait for loads in turn; 1 if at random; more if they also delay each other's"}, \

@@ -32,7 +32,7 @@ static void place(GpuLaunch *launch) {
     launch->steps = ceil_div(launch->depth, launch->block.tile_k);
     const int64_t cores =
         round_down(machine_whole(launch->job->machine, MACHINE_CORES), grid->cluster_m * grid->cluster_n);
-    launch->lanes = min64(launch->tiles, cores * launch->blocks_per_sm);
+    launch->lanes = min64(launch->tiles, cores * launch->blocks_per_core);
     if (grid->blocks > 0)
         launch->lanes = min64(launch->lanes, grid->blocks);
     launch->sites = (int)min64(cores, launch->lanes);
@@ -63,7 +63,7 @@ void gpu_launch_init(GpuLaunch *launch, const Job *job, const GpuBlock *block, c
     launch->grid = *grid;
     launch->pipeline = core->pipeline(machine, block);
     launch->ahead = gpu_look_ahead(machine, block);
-    launch->blocks_per_sm = gpu_occupancy(machine, block).blocks;
+    launch->blocks_per_core = gpu_occupancy(machine, block).blocks;
     place(launch);
     launch->peak_cycles = (double)launch->tiles * (double)launch->steps *
                           (double)(block->tile_m * block->tile_n * block->tile_k) /

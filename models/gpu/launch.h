@@ -29,7 +29,7 @@ typedef struct {
     Grid grid;
     GpuPipeline pipeline;
     int64_t ahead; /* K steps by which loads run ahead */
-    int blocks_per_sm;
+    int blocks_per_core;
     int64_t rows, columns; /* of tiles, padded to whole clusters */
     int64_t tiles;         /* K slices and batch entries included */
     int64_t depth, steps;  /* of a tile's slice of K */

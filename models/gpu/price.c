@@ -138,7 +138,7 @@ static double steps_in(const Model *model, const Tile *tile) {
     return (double)ceil_div(tile->range[DIM_K].length, model->launch.block.tile_k);
 }
 
-static void price_fetch(const Model *model, const Statement *statement, const Tile *tile, Cost *cost) {
+static void price_fetch(const Model *model, const Statement *statement, const Tile *tile, Price *price) {
     const double share = step_share(model, statement);
     if (share == 0)
         return;
@@ -149,36 +149,36 @@ static void price_fetch(const Model *model, const Statement *statement, const Ti
         sum.dram_bytes += reads[OPERAND_A].dram_bytes;
     }
     const double part = fmin(1, (double)tile->range[DIM_K].length / (double)model->launch.depth);
-    cost->cycles = model->timing.fetch_cycles * share * steps_in(model, tile);
-    cost->latency_cycles = statement->first_only ? model->latency.first_cycles : model->latency.later_cycles;
-    cost->wait_cause = model->read_cause;
-    cost->dram_read_bytes = sum.dram_bytes * part;
-    cost_add_leg(cost, model->read_route, sum.port_bytes * part);
+    price->cycles = model->timing.fetch_cycles * share * steps_in(model, tile);
+    price->latency_cycles = statement->first_only ? model->latency.first_cycles : model->latency.later_cycles;
+    price->wait_cause = model->read_cause;
+    price->dram_read_bytes = sum.dram_bytes * part;
+    price_add_leg(price, model->read_route, sum.port_bytes * part);
 }
 
-static void price_c_copy(const Model *model, const Statement *statement, Cost *cost) {
+static void price_c_copy(const Model *model, const Statement *statement, Price *price) {
     const GpuTraffic *traffic = &model->launch.traffic;
     if (statement->to == TRACE_MEMORY) {
-        cost->wait_cause = model->store_cause;
-        cost->dram_write_bytes = traffic->dram_write_bytes;
-        cost->dram_read_bytes = model->launch.block.atomic ? traffic->reads[OPERAND_C].dram_bytes : 0;
-        cost_add_leg(cost, model->store_route, traffic->store_bytes);
+        price->wait_cause = model->store_cause;
+        price->dram_write_bytes = traffic->dram_write_bytes;
+        price->dram_read_bytes = model->launch.block.atomic ? traffic->reads[OPERAND_C].dram_bytes : 0;
+        price_add_leg(price, model->store_route, traffic->store_bytes);
     } else {
-        cost->wait_cause = model->read_cause;
-        cost->latency_cycles = model->latency.first_cycles;
-        cost->dram_read_bytes = traffic->store_bytes;
-        cost_add_leg(cost, model->cached_route, traffic->store_bytes);
+        price->wait_cause = model->read_cause;
+        price->latency_cycles = model->latency.first_cycles;
+        price->dram_read_bytes = traffic->store_bytes;
+        price_add_leg(price, model->cached_route, traffic->store_bytes);
     }
     const double write_cost = traffic->dram_write_cost;
-    cost_add_leg(cost, model->dram_route,
-                 (cost->dram_read_bytes + cost->dram_write_bytes * write_cost) * model->dram_scale);
+    price_add_leg(price, model->dram_route,
+                  (price->dram_read_bytes + price->dram_write_bytes * write_cost) * model->dram_scale);
 }
 
-static void use_core(const Model *model, double cycles, double unit_cycles, Cost *cost) {
-    cost->cycles = cycles;
+static void use_core(const Model *model, double cycles, double unit_cycles, Price *price) {
+    price->cycles = cycles;
     if (unit_cycles > 0) {
-        cost->unit = model->core_unit;
-        cost->unit_cycles = unit_cycles;
+        price->unit = model->core_unit;
+        price->unit_cycles = unit_cycles;
     }
 }
 
@@ -188,45 +188,45 @@ static bool follows_store(const Trace *trace, const Statement *statement) {
 }
 
 /* Stores from registers hold up the core's other loads and stores; those by TMA do not. */
-static void price_retirement(const Model *model, Cost *cost) {
+static void price_retirement(const Model *model, Price *price) {
     const GpuLaunch *launch = &model->launch;
     const double cycles =
         launch->traffic.store_bytes / launch->job->machine->value[GPU_PORT_STORE_BYTES_PER_CYCLE];
-    use_core(model, cycles, launch->pipeline == GPU_PRODUCER ? 0 : cycles, cost);
-    cost->cause = model->store_cause;
+    use_core(model, cycles, launch->pipeline == GPU_PRODUCER ? 0 : cycles, price);
+    price->cause = model->store_cause;
 }
 
-static void price_stash(const Model *model, double steps, Cost *cost) {
-    cost->cycles = model->timing.stash_cycles * steps;
+static void price_stash(const Model *model, double steps, Price *price) {
+    price->cycles = model->timing.stash_cycles * steps;
     if (model->idles && steps > 0) {
-        cost->unit = model->latency_unit;
-        cost->unit_cycles = model->step_unit_cycles * steps;
-        cost->cause = model->read_cause;
+        price->unit = model->latency_unit;
+        price->unit_cycles = model->step_unit_cycles * steps;
+        price->cause = model->read_cause;
     }
 }
 
-static void price(void *context, const Statement *statement, const Tile *tile, Cost *cost) {
+static void price_statement(void *context, const Statement *statement, const Tile *tile, Price *price) {
     const Model *model = context;
     const GpuTiming *timing = &model->timing;
     if (statement->op == OP_CALL && follows_store(model->trace, statement)) {
-        price_retirement(model, cost);
+        price_retirement(model, price);
     } else if (statement->op == OP_CALL) {
-        cost->cycles = timing->setup_cycles;
-        cost->cause = CAUSE_STARTUP;
+        price->cycles = timing->setup_cycles;
+        price->cause = CAUSE_STARTUP;
     } else if (statement->op == OP_COMPUTE) {
         const double steps = steps_in(model, tile);
         use_core(model, timing->multiply_cycles * steps,
-                 (model->idles ? timing->step_unit_cycles : model->step_unit_cycles) * steps, cost);
+                 (model->idles ? timing->step_unit_cycles : model->step_unit_cycles) * steps, price);
     } else if (statement->op == OP_COPY || statement->op == OP_MOVE) {
         const bool is_c = statement_operand(model->trace, statement) == OPERAND_C;
         if (statement->op == OP_COPY && is_c)
-            price_c_copy(model, statement, cost);
+            price_c_copy(model, statement, price);
         else if (statement->op == OP_COPY)
-            price_fetch(model, statement, tile, cost);
+            price_fetch(model, statement, tile, price);
         else if (is_c)
-            use_core(model, timing->epilogue_cycles, timing->epilogue_unit_cycles, cost);
+            use_core(model, timing->epilogue_cycles, timing->epilogue_unit_cycles, price);
         else
-            price_stash(model, step_share(model, statement) * steps_in(model, tile), cost);
+            price_stash(model, step_share(model, statement) * steps_in(model, tile), price);
     }
 }
 
@@ -277,14 +277,14 @@ static void build_platform(Model *model, Platform *platform) {
     platform->channels = CHANNELS;
     platform->startup_cycles = job->machine->value[GPU_STARTUP_CYCLES] + model->timing.split_cycles;
     platform->model = model;
-    platform->price = price;
+    platform->price = price_statement;
     platform->grid_trips = grid_trips;
     model->core_unit = platform_add_unit(platform, "compute");
     model->latency_unit = platform_add_unit(platform, "latency");
     add_memory(model, platform);
 }
 
-bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error) {
+bool gpu_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *error) {
     Model model = {.trace = trace};
     GpuBlock block = {0};
     if (!gpu_accepts(job, error) || !read_block(job, trace, &block, error))
@@ -304,7 +304,7 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     build_platform(kept, &priced->platform);
     priced->clock_mhz = model.launch.clock_mhz;
     priced->peak_gflops = gpu_peak_gflops(job);
-    priced->blocks_per_sm = model.launch.blocks_per_sm;
+    priced->blocks_per_core = model.launch.blocks_per_core;
     priced->caveat = block.atomic && model.timing.split_cycles == 0
                          ? "split_k adds into a C of full precision; clearing it first, or converting "
                            "it afterwards, is not counted"
@@ -312,7 +312,7 @@ bool gpu_price(const Job *job, const Trace *trace, Priced *priced, Error *error)
     return true;
 }
 
-double gpu_clock_mhz(const Priced *priced, int64_t cycles) {
+double gpu_clock_mhz(const PricedTrace *priced, int64_t cycles) {
     const Model *model = priced->platform.model;
     return gpu_launch_clock_mhz(&model->launch, (double)cycles);
 }

@@ -41,12 +41,12 @@ static double common_step_cycles(const GpuLaunch *launch) {
     return fmax(l2_cycles(launch), dram_cycles(launch, 0)) * launch->sites;
 }
 
-/* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones drift apart,
+/* Simulated cores keep in lock step, so all wait at once and then all load at once. Real ones spread out,
  * and one's latency and multiplications pass while others load. This is the most of a step that can. */
 static double others_turn_cycles(const GpuLaunch *launch) {
     const double common_cycles = common_step_cycles(launch);
     const double own_cycles = fmax(gpu_launch_port_cycles(launch), common_cycles / launch->sites);
-    return launch->job->machine->value[GPU_DRIFT] * fmax(0, common_cycles - own_cycles);
+    return launch->job->machine->value[GPU_STAGGER] * fmax(0, common_cycles - own_cycles);
 }
 
 /* A step's round trips. Requests collide in slices and banks long before a level's whole rate is used, so the
@@ -141,7 +141,7 @@ double gpu_launch_write_burst(const GpuLaunch *launch, const GpuTiming *timing) 
         fmax(bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE], common_cycles / launch->sites);
     const double others_cycles = fmax(0, common_cycles - own_cycles);
     /* Cores start together, so the stores of one round of tiles do come all at once. */
-    const double drifted = value[GPU_DRIFT] * (1 - 1 / (double)gpu_launch_trips(launch, 0, 0));
-    const double hidden_cycles = drifted * fmin(others_cycles, tile_multiply_cycles(launch, timing));
+    const double staggered = value[GPU_STAGGER] * (1 - 1 / (double)gpu_launch_trips(launch, 0, 0));
+    const double hidden_cycles = staggered * fmin(others_cycles, tile_multiply_cycles(launch, timing));
     return common_cycles / (common_cycles - hidden_cycles);
 }

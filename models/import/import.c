@@ -65,7 +65,7 @@ static bool take_facts(Import *import, const char *path, Error *error) {
     } plain[] = {
         {FACT_CLOCK_MHZ, MACHINE_CLOCK_MHZ},     {FACT_CORES, MACHINE_CORES},
         {FACT_SHARED_BYTES, GPU_SHARED_BYTES},   {FACT_L2_BYTES, GPU_L2_BYTES},
-        {FACT_BLOCK_THREADS, GPU_BLOCK_THREADS}, {FACT_BLOCK_REGISTERS, GPU_SM_REGISTERS},
+        {FACT_BLOCK_THREADS, GPU_BLOCK_THREADS}, {FACT_BLOCK_REGISTERS, GPU_CORE_REGISTERS},
     };
     for (int i = 0; i < COUNT_OF(plain); i++)
         if (!take_fact(import, path, plain[i].fact, plain[i].key, 1, error))
@@ -79,7 +79,7 @@ static bool take_facts(Import *import, const char *path, Error *error) {
     if (card->fact[FACT_WARP_THREADS] == machine->value[GPU_WARP_THREADS])
         take_fact(import, path, FACT_WARP_THREADS, GPU_WARP_THREADS, 1, NULL);
     const int lanes = keys_find(machine->family->machine_keys, "", "vector.fp32.fmas_per_cycle", NULL);
-    return take_fact(import, path, FACT_CORE_THREADS, GPU_SM_WARPS, 1 / machine->value[GPU_WARP_THREADS],
+    return take_fact(import, path, FACT_CORE_THREADS, GPU_CORE_WARPS, 1 / machine->value[GPU_WARP_THREADS],
                      error) &&
            take_fact(import, path, FACT_FP32_LANES, lanes, 1, error);
 }

@@ -161,17 +161,17 @@ static double model_loss(unsigned count, const double *steps, double *gradient, 
     const Solver *solver = context;
     predict(solver, steps, solver->scratch);
     const double loss = mean_loss(solver->scratch, solver->fit->residual_count, solver->scratch);
-    double anchor = 1, drift[FIT_MOST_UNKNOWNS];
+    double anchor = 1, moved[FIT_MOST_UNKNOWNS];
     for (int i = 0; i < (int)count; i++) {
-        drift[i] = steps[i] - step_to(solver, i, solver->start[i]);
-        anchor += ANCHOR * drift[i] * drift[i];
+        moved[i] = steps[i] - step_to(solver, i, solver->start[i]);
+        anchor += ANCHOR * moved[i] * moved[i];
     }
     for (int i = 0; gradient && i < (int)count; i++) {
         const double *slopes = slopes_of(solver, i);
         double sum = 0;
         for (int64_t row = 0; row < solver->fit->residual_count; row++)
             sum += slopes[row] * solver->scratch[row];
-        gradient[i] = (anchor * sum + 2 * ANCHOR * drift[i] * loss) / solver->best.loss;
+        gradient[i] = (anchor * sum + 2 * ANCHOR * moved[i] * loss) / solver->best.loss;
     }
     return anchor * loss / solver->best.loss;
 }

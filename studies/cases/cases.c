@@ -86,7 +86,7 @@ typedef struct {
     const Cases *cases;
     const Machine *machine;
     SimOptions options;
-    Tally tally;
+    Progress progress;
     Batch running, finished;
     CaseVisitor visit;
     void *context;
@@ -103,7 +103,7 @@ static void run_case(Pipeline *pipeline, int64_t offset) {
     else
         slot->ok = cases_schedule(pipeline->cases, index, &slot->schedule, &slot->error) &&
                    evaluate_schedule(&job, &slot->schedule, &pipeline->options, &slot->result, &slot->error);
-    tally_step(&pipeline->tally);
+    progress_step(&pipeline->progress);
 }
 
 static bool visit_finished(const Pipeline *pipeline) {
@@ -146,7 +146,7 @@ bool cases_run(const Cases *cases, const Machine *machine, const SimOptions *opt
                          .ok = true,
                          .error = error};
     pipeline.options.monitor =
-        tally_start(&pipeline.tally, options->monitor, "simulating cases", cases->count);
+        progress_start(&pipeline.progress, options->monitor, "simulating cases", cases->count);
     pipeline.options.timeline = NULL;
     do {
         const Batch done = pipeline.running;

@@ -137,7 +137,7 @@ static void put_figures(json_t **record, const Result *result) {
     put(record, "bottleneck", record_string(result ? result->sim.bottleneck : NULL));
     put(record, "dram_read_bytes", record_number(result ? round(result->sim.dram_read_bytes) : NAN));
     put(record, "dram_write_bytes", record_number(result ? round(result->sim.dram_write_bytes) : NAN));
-    put(record, "blocks_per_sm", positive(result ? result->blocks_per_sm : 0));
+    put(record, "blocks_per_sm", positive(result ? result->blocks_per_core : 0));
 }
 
 static void put_provenance(json_t **record, const Provenance *provenance) {

@@ -20,7 +20,7 @@ typedef struct {
     TuneOptions options; /* of each search */
     int threads;
     double deadline_s; /* 0 is none */
-    Tally tally;
+    Progress progress;
     int64_t search_count;
     Search *searches;
     int64_t *search_of_case; /* -1 for a row that cannot be read */
@@ -88,7 +88,7 @@ static void run_search(void *context, int64_t index) {
         search->failure = strdup(error.message);
     }
     free(tuning);
-    tally_step(&plan->tally);
+    progress_step(&plan->progress);
 }
 
 static bool visit_case(const Cases *cases, const Plan *plan, int64_t index, CaseVisitor visit, void *context,
@@ -119,7 +119,8 @@ bool cases_tune(const Cases *cases, const Machine *machine, const TuneOptions *o
         plan.deadline_s = options->time_limit_s > 0 ? monotonic_seconds() + options->time_limit_s : 0;
         plan.options.jobs = jobs / plan.threads;
         plan.options.confirm = false;
-        plan.options.monitor = tally_start(&plan.tally, options->monitor, "tuning shapes", plan.search_count);
+        plan.options.monitor =
+            progress_start(&plan.progress, options->monitor, "tuning shapes", plan.search_count);
         parallel_for(plan.threads, plan.search_count, run_search, &plan);
     }
     for (int64_t i = 0; ok && i < cases->count; i++)

@@ -15,7 +15,7 @@
 
 typedef struct {
     Check *check;
-    Tally tally;
+    Progress progress;
     const Monitor *silent;
     int jobs_a_row;
     atomic_bool failed; /* whoever sets it writes `failure` */
@@ -201,7 +201,7 @@ static void check_row(void *context, int64_t index) {
         if (error.kind >= ERROR_SYSTEM && !atomic_exchange(&rerun->failed, true))
             rerun->failure = error;
     }
-    tally_step(&rerun->tally);
+    progress_step(&rerun->progress);
 }
 
 static bool any_column(__attribute__((unused)) const void *context,
@@ -248,7 +248,7 @@ bool check_run(const char *path, Check *check, Error *error) {
     const int64_t count = check->baseline.layer_count;
     const int jobs = check->options.jobs > 0 ? check->options.jobs : parallel_processors();
     Rerun rerun = {.check = check, .jobs_a_row = (int)max64(jobs / count, 1)};
-    rerun.silent = tally_start(&rerun.tally, check->options.monitor, "checking cases", count);
+    rerun.silent = progress_start(&rerun.progress, check->options.monitor, "checking cases", count);
     parallel_for(jobs, count, check_row, &rerun);
     for (int64_t index = 0; index < count; index++)
         check->counts[check->rows[index].verdict]++;

@@ -61,7 +61,7 @@ typedef struct {
 
     int members;
     Actor *actors;
-    Progress *at_barrier;
+    Horizon *at_barrier;
     Ring *rings; /* for each member and buffer; a shared buffer uses the leader's */
     Slot *slots;
     int slot_count;

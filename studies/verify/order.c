@@ -17,7 +17,7 @@ static bool knowledge_covers(const Knowledge *knowledge, const Access *access) {
            (member < TRACE_MOST_ROLES && access->number <= knowledge->heard.of_role[member][access->stream]);
 }
 
-static void merge(Progress to, const Progress from) {
+static void merge(Horizon to, const Horizon from) {
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         to[stream] = from[stream] > to[stream] ? from[stream] : to[stream];
 }

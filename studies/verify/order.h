@@ -16,18 +16,18 @@ enum {
 };
 
 /* How many events of each of an actor's streams are over. */
-typedef uint32_t Progress[STREAM_COUNT];
+typedef uint32_t Horizon[STREAM_COUNT];
 
 /* What the roles of a block tell each other through a queue. */
 typedef struct {
-    Progress of_role[TRACE_MOST_ROLES];
+    Horizon of_role[TRACE_MOST_ROLES];
 } Clock;
 
 typedef struct {
     int32_t leader, member; /* its team's first actor, and its place in the team */
     int32_t members;
-    Progress own;
-    Progress *at_barrier; /* of each member, shared by the team */
+    Horizon own;
+    Horizon *at_barrier; /* of each member, shared by the team */
     Clock heard;
 } Knowledge;
 

@@ -29,7 +29,7 @@ bool team_create(Checker *checker) {
     for (int i = 0; i < trace->buffer_count; i++)
         checker->slot_count += checker->members * trace->buffers[i].slots;
     checker->actors = calloc(members, sizeof(Actor));
-    checker->at_barrier = calloc(members, sizeof(Progress));
+    checker->at_barrier = calloc(members, sizeof(Horizon));
     checker->rings = calloc(members * TRACE_MOST_BUFFERS, sizeof(Ring));
     checker->slots = calloc((size_t)checker->slot_count + 1, sizeof(Slot));
     checker->queues = calloc(TRACE_MOST_BUFFERS, sizeof(Queue));
@@ -185,7 +185,7 @@ static bool check_end(const Checker *checker, const Actor *actor) {
 }
 
 bool team_run(Checker *checker, int64_t team, int64_t teams) {
-    memset(checker->at_barrier, 0, (size_t)checker->members * sizeof(Progress));
+    memset(checker->at_barrier, 0, (size_t)checker->members * sizeof(Horizon));
     for (int i = 0; i < checker->slot_count; i++) {
         history_clear(&checker->slots[i].history, &checker->pool);
         checker->slots[i].turn = NO_TURN;

@@ -65,7 +65,7 @@ static bool check_buffers(const Checker *checker, const Machine *machine) {
             return fault(checker, NULL, NULL, "%s has elements of %d bytes, and its operand needs %" PRId64,
                          buffer->name, buffer->element_bytes, bytes);
     }
-    Priced priced = {0};
+    PricedTrace priced = {0};
     const bool fits =
         machine->family->price(&(Job){machine, problem}, checker->trace, &priced, checker->error);
     free(priced.platform.model);

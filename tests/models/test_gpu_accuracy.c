@@ -71,7 +71,7 @@ static bool add_row(void *context, int64_t index, const Outcome *outcome, Error 
     const int column = table_column(table, "measured_blocks_per_sm");
     if (column >= 0)
         score->wrong_occupancies +=
-            strtol(table_cell(table, index, column), NULL, 10) != result->blocks_per_sm;
+            strtol(table_cell(table, index, column), NULL, 10) != result->blocks_per_core;
     return true;
 }
 

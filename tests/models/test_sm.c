@@ -172,10 +172,10 @@ TEST(an_edited_trace_is_held_to_the_machine) {
     assert_ok(open_case(&fixture, "h100", BF16, "tile_m=128,tile_n=128,tile_k=64,warps=8,stages=3"), *error);
     assert_ok(evaluate_lower(&fixture.job, &fixture.schedule, &trace, error), *error);
     assert_ok(evaluate_trace(&fixture.machine, &trace, &(SimOptions){0}, &result, error), *error);
-    assert_int_equal(result.blocks_per_sm, 2);
+    assert_int_equal(result.blocks_per_core, 2);
     trace.buffers[0].slots = 6;
     assert_ok(evaluate_trace(&fixture.machine, &trace, &(SimOptions){0}, &result, error), *error);
-    assert_int_equal(result.blocks_per_sm, 1);
+    assert_int_equal(result.blocks_per_core, 1);
     trace.buffers[0].slots = 12;
     assert_false(evaluate_trace(&fixture.machine, &trace, &(SimOptions){0}, &result, error));
     assert_contains(error->message, "this schedule needs 245760");

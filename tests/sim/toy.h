@@ -22,7 +22,7 @@ typedef struct {
 
 enum { TOY_BUS, TOY_PORT, TOY_PIPE, TOY_WAIT = CAUSE_FIRST_OWN };
 
-static inline void toy_price(void *model, const Statement *statement, const Tile *tile, Cost *cost) {
+static inline void toy_price(void *model, const Statement *statement, const Tile *tile, Price *cost) {
     const Toy *toy = model;
     if (statement->op == OP_BARRIER) {
         cost->cycles = 5;
@@ -40,7 +40,7 @@ static inline void toy_price(void *model, const Statement *statement, const Tile
         cost->latency_cycles = 100;
         cost->wait_cause = TOY_WAIT;
         cost->dram_read_bytes = 8 * (double)elements;
-        cost_add_leg(cost, toy->has_ports, 8 * (double)elements);
+        price_add_leg(cost, toy->has_ports, 8 * (double)elements);
     }
 }
 

@@ -100,7 +100,7 @@ static bool accepts_all(const Job *job __attribute__((unused)), Error *error __a
 }
 
 static bool price_small_buffers(const Job *job __attribute__((unused)), const Trace *trace,
-                                Priced *priced __attribute__((unused)), Error *error) {
+                                PricedTrace *priced __attribute__((unused)), Error *error) {
     return trace->buffers[0].slot_bytes < 1000000 || error_set(error, ERROR_REFUSED, "x is too small");
 }
 

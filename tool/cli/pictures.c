@@ -195,7 +195,7 @@ static void add_timeline(Pictures *pictures, const Result *result) {
                   "truncated", timeline->truncated));
     for (int i = 0; i < timeline->track_count; i++)
         append(pictures, "timeline", "tracks", record_string(timeline->tracks[i].name));
-    bool b_carries_a = result->blocks_per_sm > 0; /* a GPU fetches a step's A and B as one flow */
+    bool b_carries_a = result->blocks_per_core > 0; /* a GPU fetches a step's A and B as one flow */
     for (int64_t i = 0; i < timeline->span_count; i++)
         b_carries_a &= strncmp(timeline->spans[i].name, "A ->", strlen("A ->")) != 0;
     for (int64_t i = 0; i < timeline->span_count; i++) {

@@ -80,9 +80,9 @@ void show_result(const Cli *cli, const Result *result) {
     show_bottleneck(&result->sim);
     output_field("main memory", "%s read, %s written", FIGURE(STYLE_BYTES, result->sim.dram_read_bytes),
                  FIGURE(STYLE_BYTES, result->sim.dram_write_bytes));
-    if (result->blocks_per_sm > 0)
-        output_field("occupancy", "%d block%s a core", result->blocks_per_sm,
-                     result->blocks_per_sm > 1 ? "s" : "");
+    if (result->blocks_per_core > 0)
+        output_field("occupancy", "%d block%s a core", result->blocks_per_core,
+                     result->blocks_per_core > 1 ? "s" : "");
     output_field("engine", "%s, %s", engine_name(result->engine), result->exact ? "exact" : "folded");
 }
 

@@ -41,7 +41,7 @@ VliwCore generator_core(const Machine *machine) {
 
 static VliwOpcode address_opcode(const Allocation *allocation, int pointer) {
     const int in_scalar_memory = allocation->kind == MICRO_DOT ? POINTER_C : POINTER_A;
-    return pointer == in_scalar_memory ? VLIW_SM_ADDRESS : VLIW_AM_ADDRESS;
+    return pointer == in_scalar_memory ? VLIW_SCALAR_ADDRESS : VLIW_AM_ADDRESS;
 }
 
 /* How far a pointer moves from one step to the next. */

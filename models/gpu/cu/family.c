@@ -54,7 +54,7 @@ static int64_t wavefronts_in_file(const Machine *machine, int64_t count, int64_t
 /* Where matrix sums have a file of their own, both files must hold the wavefronts. */
 static int64_t warps_by_registers(const Machine *machine, const GpuBlock *block, int64_t lane_registers) {
     const int64_t apart = machine_whole(machine, WAVEFRONT_ACCUMULATOR_REGISTERS);
-    const int64_t general = machine_whole(machine, GPU_SM_REGISTERS) - apart;
+    const int64_t general = machine_whole(machine, GPU_CORE_REGISTERS) - apart;
     if (apart == 0 || block->kernel == GPU_SIMT)
         return wavefronts_in_file(machine, general, lane_registers);
     const int64_t sums = gpu_accumulator_registers(machine, block);

@@ -282,8 +282,8 @@ WaveLoop wave_generate(const WavePlan *plan) {
     return builder.loop;
 }
 
-WaveLoop wave_tally(const WavePlan *plan, WaveInstruction runs[WAVE_TALLY_RUNS]) {
-    WaveLoop loop = {.instructions = runs, .capacity = WAVE_TALLY_RUNS};
+WaveLoop wave_unordered(const WavePlan *plan, WaveInstruction runs[WAVE_UNORDERED_RUNS]) {
+    WaveLoop loop = {.instructions = runs, .capacity = WAVE_UNORDERED_RUNS};
     for (int i = OPERAND_A; i <= OPERAND_B; i++) {
         WaveOperand operand = plan->operands[i];
         operand.writes.count *= operand.loads.count;

@@ -8,9 +8,9 @@
 /* The caller frees the loop, and checks its `failed`. */
 WaveLoop wave_generate(const WavePlan *plan);
 
-enum { WAVE_TALLY_RUNS = 13 };
+enum { WAVE_UNORDERED_RUNS = 13 };
 
 /* The same instructions, without the waits and in no order, in storage of the caller's. Far cheaper. */
-WaveLoop wave_tally(const WavePlan *plan, WaveInstruction runs[WAVE_TALLY_RUNS]);
+WaveLoop wave_unordered(const WavePlan *plan, WaveInstruction runs[WAVE_UNORDERED_RUNS]);
 
 #endif

@@ -109,9 +109,9 @@ bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident,
 void wavefront_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing) {
     const WavePlan plan = wave_plan(machine, block, false);
     const CuTiming cu = cu_timing(machine, &plan);
-    WaveInstruction runs[WAVE_TALLY_RUNS];
-    const WaveLoop tally = wave_tally(&plan, runs);
-    const LoopTiming least = least_loop_timing(&plan, &tally, &cu);
+    WaveInstruction runs[WAVE_UNORDERED_RUNS];
+    const WaveLoop unordered = wave_unordered(&plan, runs);
+    const LoopTiming least = least_loop_timing(&plan, &unordered, &cu);
     *timing = phases(machine, block, &plan, &least);
 }
 
