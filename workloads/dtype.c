@@ -2,34 +2,50 @@
 
 #include "base/text.h"
 
+#include <limits.h>
 #include <strings.h>
 
 enum { MOST_SPELLINGS = 6 };
 
 static const struct {
-    int bytes;
+    int bits;
+    Dtype sums;
     const char *spellings[MOST_SPELLINGS]; /* ours first */
 } dtypes[DTYPE_COUNT] = {
-    [DTYPE_FP64] = {8, {"fp64", "f64", "double", "float64"}},
-    [DTYPE_FP32] = {4, {"fp32", "f32", "float", "single", "float32"}},
-    [DTYPE_TF32] = {4, {"tf32", "tfloat32", "xf32"}},
-    [DTYPE_FP16] = {2, {"fp16", "f16", "half", "float16"}},
-    [DTYPE_BF16] = {2, {"bf16", "bfloat16"}},
-    [DTYPE_INT8] = {1, {"int8", "i8", "s8"}},
-    [DTYPE_INT32] = {4, {"int32", "i32", "s32"}},
+    [DTYPE_FP64] = {64, DTYPE_FP64, {"fp64", "f64", "double", "float64"}},
+    [DTYPE_FP32] = {32, DTYPE_FP32, {"fp32", "f32", "float", "single", "float32"}},
+    [DTYPE_TF32] = {32, DTYPE_FP32, {"tf32", "tfloat32", "xf32"}},
+    [DTYPE_FP16] = {16, DTYPE_FP32, {"fp16", "f16", "half", "float16"}},
+    [DTYPE_BF16] = {16, DTYPE_FP32, {"bf16", "bfloat16"}},
+    [DTYPE_INT8] = {8, DTYPE_INT32, {"int8", "i8", "s8"}},
+    [DTYPE_INT32] = {32, DTYPE_INT32, {"int32", "i32", "s32"}},
+    [DTYPE_FP8] = {8, DTYPE_FP32, {"fp8", "f8", "e4m3", "e5m2"}},
+    [DTYPE_INT4] = {4, DTYPE_INT32, {"int4", "i4", "s4"}},
 };
 
 const char *dtype_name(Dtype dtype) {
     return dtypes[dtype].spellings[0];
 }
 
-int dtype_bytes(Dtype dtype) {
-    return dtypes[dtype].bytes;
+int dtype_bits(Dtype dtype) {
+    return dtypes[dtype].bits;
 }
 
-bool dtype_parse(const char *text, Dtype *dtype, Error *error) {
+int dtype_bytes(Dtype dtype) {
+    return (dtypes[dtype].bits + CHAR_BIT - 1) / CHAR_BIT;
+}
+
+Dtype dtype_of_sums(Dtype dtype) {
+    return dtypes[dtype].sums;
+}
+
+Dtype dtype_stored(Dtype dtype) {
+    return dtype == DTYPE_TF32 ? DTYPE_FP32 : dtype;
+}
+
+static bool parse_among_first(int count, const char *text, Dtype *dtype, Error *error) {
     const char *names[DTYPE_COUNT];
-    for (int i = 0; i < DTYPE_COUNT; i++) {
+    for (int i = 0; i < count; i++) {
         names[i] = dtypes[i].spellings[0];
         for (int j = 0; j < MOST_SPELLINGS && dtypes[i].spellings[j]; j++) {
             if (strcasecmp(text, dtypes[i].spellings[j]) == 0) {
@@ -38,5 +54,13 @@ bool dtype_parse(const char *text, Dtype *dtype, Error *error) {
             }
         }
     }
-    return text_unknown_name(error, "type", text, names, DTYPE_COUNT);
+    return text_unknown_name(error, "type", text, names, count);
+}
+
+bool dtype_parse(const char *text, Dtype *dtype, Error *error) {
+    return parse_among_first(DTYPE_INT32 + 1, text, dtype, error);
+}
+
+bool dtype_parse_any(const char *text, Dtype *dtype, Error *error) {
+    return parse_among_first(DTYPE_COUNT, text, dtype, error);
 }

@@ -224,7 +224,7 @@ static void add_stream(const Census *census, Traffic traffic, int64_t ahead, dou
         fmax(demand->slowest_stream, (1 - unhidden) * (latency / (double)(ahead + 1) + moving));
 }
 
-static double pass_cycles(const Census *census, PassKind kind, Operand operand) {
+static double pass_cycles(const Census *census, PlainPass kind, Operand operand) {
     const Tiles *const *at = census->at[census->nest.depth[operand]];
     return visits(census, census->nest.depth[operand]) *
            (double)microkernel_pass_cycles(census->job->machine, kind, census->job->problem->dtype,
@@ -299,12 +299,12 @@ static double on_chip_cycles(const Census *census) {
     const Machine *machine = census->job->machine;
     const int64_t *value = census->schedule->value;
     double cycles = census->job->problem->beta ? 0
-                                               : pass_cycles(census, PASS_CLEAR, OPERAND_C) /
+                                               : pass_cycles(census, PLAIN_CLEAR, OPERAND_C) /
                                                      census->at[census->nest.pass_depth][DIM_K]->own;
     for (Operand operand = OPERAND_A; operand < OPERAND_COUNT; operand++)
         if (dsp_is_transposed(census->job, census->schedule, operand))
             cycles +=
-                pass_cycles(census, PASS_TRANSPOSE, operand) *
+                pass_cycles(census, PLAIN_TRANSPOSE, operand) *
                 (1 + (operand == OPERAND_C && (census->job->problem->beta || census->nest.pass_depth > 0)));
     if (value[DSP_KEY_CORES_K] > 1) {
         const double bytes = 2 * (double)dsp_slot_bytes(census->job, census->schedule, OPERAND_C) *
@@ -312,7 +312,7 @@ static double on_chip_cycles(const Census *census) {
         const double waits = machine->value[DSP_BARRIER_CYCLES] + machine->value[DSP_GSM_LATENCY_CYCLES] +
                              machine->value[DSP_DMA_ISSUE_CYCLES] +
                              (double)value[DSP_KEY_MA] * machine->value[DSP_DMA_ROW_CYCLES];
-        cycles += pass_cycles(census, PASS_ADD, OPERAND_C) +
+        cycles += pass_cycles(census, PLAIN_ADD, OPERAND_C) +
                   visits(census, census->nest.depth[OPERAND_C]) *
                       (2 * waits + bytes / machine->value[DSP_GSM_BYTES_PER_CYCLE]);
     }

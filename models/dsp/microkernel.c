@@ -103,19 +103,19 @@ bool microkernel_report(const Machine *machine, const MicroKernel *kernel, int64
     return !report->listing.failed || error_out_of_memory(error);
 }
 
-int64_t microkernel_pass_cycles(const Machine *machine, PassKind kind, Dtype dtype, int64_t rows,
+int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
                                 int64_t columns) {
     const int64_t lanes = machine_whole(machine, DSP_VECTOR_BYTES) / dtype_bytes(dtype);
     const int64_t vectors =
-        (kind == PASS_TRANSPOSE ? round_up(rows, lanes) : rows) * ceil_div(columns, lanes);
-    const int64_t loads = kind == PASS_ADD ? 2 : kind == PASS_TRANSPOSE;
+        (kind == PLAIN_TRANSPOSE ? round_up(rows, lanes) : rows) * ceil_div(columns, lanes);
+    const int64_t loads = kind == PLAIN_ADD ? 2 : kind == PLAIN_TRANSPOSE;
     int64_t busy_cycles =
         ceil_div((loads + 1) * ceil_div(vectors, 2), machine_whole(machine, DSP_VECTOR_MEMORY_SLOTS));
     int64_t fill_cycles =
         machine_whole(machine, DSP_BRANCH_CYCLES) + machine_whole(machine, DSP_VECTOR_STORE_CYCLES);
     if (loads > 0)
         fill_cycles += machine_whole(machine, DSP_VECTOR_LOAD_CYCLES);
-    if (kind == PASS_ADD) {
+    if (kind == PLAIN_ADD) {
         busy_cycles = max64(busy_cycles, ceil_div(vectors, machine_whole(machine, DSP_VECTOR_FMA_SLOTS)));
         fill_cycles += machine_whole(machine, DSP_FMA_CYCLES);
     }

@@ -30,13 +30,13 @@ bool microkernel_report(const Machine *machine, const MicroKernel *kernel, int64
                         KernelReport *report, Error *error);
 
 typedef enum {
-    PASS_CLEAR,     /* stores zeroes */
-    PASS_ADD,       /* adds one tile to another */
-    PASS_TRANSPOSE, /* by strided stores, in squares of a vector's lanes */
-} PassKind;
+    PLAIN_CLEAR,     /* stores zeroes */
+    PLAIN_ADD,       /* adds one tile to another */
+    PLAIN_TRANSPOSE, /* by strided stores, in squares of a vector's lanes */
+} PlainPass;
 
 /* Cycles of one pass of the vector unit over a tile in AM, whose rows are `columns` elements long. */
-int64_t microkernel_pass_cycles(const Machine *machine, PassKind kind, Dtype dtype, int64_t rows,
+int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
                                 int64_t columns);
 
 #endif

@@ -35,7 +35,7 @@ static int64_t length(const Tile *tile, Dim dim) {
     return tile->range[dim].length;
 }
 
-static double pass_cycles(const Model *model, PassKind kind, const Statement *statement, const Tile *tile) {
+static double pass_cycles(const Model *model, PlainPass kind, const Statement *statement, const Tile *tile) {
     const Operand operand = statement_operand(model->trace, statement);
     const int64_t rows = length(tile, operand_row_dim(operand));
     const int64_t columns = length(tile, operand_column_dim(operand));
@@ -98,11 +98,11 @@ static void price_statement(void *context, const Statement *statement, const Til
     if (statement->op == OP_COPY && !tile->fresh)
         price_copy(model, statement, tile, price);
     else if (statement->op == OP_COPY || statement->op == OP_CLEAR)
-        price->cycles = pass_cycles(model, PASS_CLEAR, statement, tile);
+        price->cycles = pass_cycles(model, PLAIN_CLEAR, statement, tile);
     else if (statement->op == OP_MOVE)
-        price->cycles = pass_cycles(model, PASS_TRANSPOSE, statement, tile);
+        price->cycles = pass_cycles(model, PLAIN_TRANSPOSE, statement, tile);
     else if (statement->op == OP_ADD)
-        price->cycles = statement->deal.ways * pass_cycles(model, PASS_ADD, statement, tile);
+        price->cycles = statement->deal.ways * pass_cycles(model, PLAIN_ADD, statement, tile);
     else if (statement->op == OP_COMPUTE)
         price->cycles = compute_cycles(model, &model->kernels[statement->kernel], tile);
     else if (statement->op == OP_CALL)

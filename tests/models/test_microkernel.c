@@ -212,9 +212,9 @@ TEST(the_report_of_a_deep_kernel_is_short) {
 /* 32 by 64 in fp64 is 64 pairs of vectors, on two slots. */
 TEST(passes_are_bound_by_the_memory_slots) {
     const Machine machine = published_core();
-    assert_int_equal(microkernel_pass_cycles(&machine, PASS_CLEAR, DTYPE_FP64, 32, 64), 7 + 32 + 4);
-    assert_int_equal(microkernel_pass_cycles(&machine, PASS_ADD, DTYPE_FP64, 32, 64), 7 + 9 + 6 + 96 + 4);
-    assert_int_equal(microkernel_pass_cycles(&machine, PASS_TRANSPOSE, DTYPE_FP64, 17, 49), 7 + 9 + 64 + 4);
+    assert_int_equal(microkernel_pass_cycles(&machine, PLAIN_CLEAR, DTYPE_FP64, 32, 64), 7 + 32 + 4);
+    assert_int_equal(microkernel_pass_cycles(&machine, PLAIN_ADD, DTYPE_FP64, 32, 64), 7 + 9 + 6 + 96 + 4);
+    assert_int_equal(microkernel_pass_cycles(&machine, PLAIN_TRANSPOSE, DTYPE_FP64, 17, 49), 7 + 9 + 64 + 4);
 }
 
 int main(void) {
