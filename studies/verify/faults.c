@@ -1,7 +1,7 @@
 /* Puts faults into words. */
 #include "studies/verify/checker.h"
 
-#include "isa/trace_words.h"
+#include "isa/text/words.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

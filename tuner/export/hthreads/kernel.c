@@ -1,7 +1,7 @@
 #include "tuner/export/hthreads/kernel.h"
 
 #include "base/arith.h"
-#include "isa/trace_words.h"
+#include "isa/text/words.h"
 #include "models/dsp/schedule.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "isa/trace_words.h"
+#include "isa/text/words.h"
 
 #include <inttypes.h>
 

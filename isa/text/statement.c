@@ -1,6 +1,6 @@
-#include "isa/trace_statement.h"
+#include "isa/text/statement.h"
 
-#include "isa/trace_words.h"
+#include "isa/text/words.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The words of a trace's text form, shared by its printer and its parser. */
-#ifndef ISA_TRACE_WORDS_H
-#define ISA_TRACE_WORDS_H
+#ifndef ISA_TEXT_WORDS_H
+#define ISA_TEXT_WORDS_H
 
 #include "isa/trace.h"
 

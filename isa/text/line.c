@@ -1,4 +1,4 @@
-#include "isa/trace_line.h"
+#include "isa/text/line.h"
 
 #include <ctype.h>
 #include <errno.h>

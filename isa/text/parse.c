@@ -1,7 +1,7 @@
 /* Parses a trace file: its declarations here, and its statements in trace_statement.c. */
 #include "base/arith.h"
-#include "isa/trace_statement.h"
-#include "isa/trace_words.h"
+#include "isa/text/statement.h"
+#include "isa/text/words.h"
 
 #include <string.h>
 

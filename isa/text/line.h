@@ -1,6 +1,6 @@
 /* One line of a trace file, cut into words. Each function takes the words that it reads. */
-#ifndef ISA_TRACE_LINE_H
-#define ISA_TRACE_LINE_H
+#ifndef ISA_TEXT_LINE_H
+#define ISA_TEXT_LINE_H
 
 #include "isa/trace.h"
 

@@ -1,8 +1,8 @@
 /* Parses the statements inside a role. */
-#ifndef ISA_TRACE_STATEMENT_H
-#define ISA_TRACE_STATEMENT_H
+#ifndef ISA_TEXT_STATEMENT_H
+#define ISA_TEXT_STATEMENT_H
 
-#include "isa/trace_line.h"
+#include "isa/text/line.h"
 
 #define TRACE_MOST_SIZE INT64_C(1099511627776)
 
