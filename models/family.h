@@ -6,7 +6,7 @@
 #include "sim/sim.h"
 #include "workloads/problem.h"
 
-enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, AXIS_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 32 };
+enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, KNOB_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 32 };
 
 /* A value for each of the family's schedule keys. */
 typedef struct {
@@ -35,9 +35,9 @@ typedef struct {
 typedef struct {
     int key;
     KeySet needs;
-    int (*choices)(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]);
+    int (*choices)(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]);
     bool is_design; /* a change of it calls for other values of many keys */
-} Axis;
+} Knob;
 
 /* A trace made ready to run. `platform.model` is one block from malloc, which the caller frees. */
 typedef struct {
@@ -60,8 +60,8 @@ struct Family {
     KeyTable machine_keys, schedule_keys;
     const Constraint *constraints;
     int constraint_count;
-    const Axis *axes;
-    int axis_count;
+    const Knob *knobs;
+    int knob_count;
     int error_key;    /* the machine key that gives the model's typical error, in percent */
     const void *core; /* for code that several families share: what tells this one apart */
 

@@ -148,8 +148,8 @@ bool search_anneal(Search *search, Candidates *found) {
     const Family *family = search->job->machine->family;
     Annealing annealing = {search, calloc(WALKERS, sizeof(Walker))};
     bool ok = annealing.walkers != NULL;
-    for (int i = 0; i < family->axis_count; i++)
-        annealing.design |= family->axes[i].is_design ? KEY_BIT(family->axes[i].key) : 0;
+    for (int i = 0; i < family->knob_count; i++)
+        annealing.design |= family->knobs[i].is_design ? KEY_BIT(family->knobs[i].key) : 0;
     if (ok)
         place_walkers(search, found, annealing.walkers);
     for (; ok && annealing.heat < COUNT_OF(heats); annealing.heat++) {

@@ -13,21 +13,21 @@ static bool is_pinned(const Chain *chain, int key) {
     return chain->fixed.value[key] != SCHEDULE_UNSET;
 }
 
-/* Takes the axes in the family's order, but none before the keys that it needs. */
+/* Takes the knobs in the family's order, but none before the keys that it needs. */
 static void sort_links(Chain *chain, const Family *family) {
     KeySet open = 0;
     for (int key = 0; key < family->schedule_keys.count; key++)
         if (is_pinned(chain, key))
             chain->links[chain->length++] = (Link){.key = key};
     chain->first_free = chain->length;
-    for (int i = 0; i < family->axis_count; i++)
-        open |= is_pinned(chain, family->axes[i].key) ? 0 : KEY_BIT(family->axes[i].key);
-    for (int i = 0; i < family->axis_count; i++) {
-        const Axis *axis = &family->axes[i];
-        if (!(open & KEY_BIT(axis->key)) || (open & axis->needs & ~KEY_BIT(axis->key)))
+    for (int i = 0; i < family->knob_count; i++)
+        open |= is_pinned(chain, family->knobs[i].key) ? 0 : KEY_BIT(family->knobs[i].key);
+    for (int i = 0; i < family->knob_count; i++) {
+        const Knob *knob = &family->knobs[i];
+        if (!(open & KEY_BIT(knob->key)) || (open & knob->needs & ~KEY_BIT(knob->key)))
             continue;
-        chain->links[chain->length++] = (Link){.key = axis->key, .axis = axis, .depends = axis->needs};
-        open &= ~KEY_BIT(axis->key);
+        chain->links[chain->length++] = (Link){.key = knob->key, .knob = knob, .depends = knob->needs};
+        open &= ~KEY_BIT(knob->key);
         i = -1;
     }
 }
@@ -54,10 +54,10 @@ void chain_build(const Job *job, const Schedule *fixed, const Constraint *extra,
         hang_constraint(chain, extra);
 }
 
-int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[AXIS_MOST_CHOICES]) {
+int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[KNOB_MOST_CHOICES]) {
     const Link *own = &chain->links[link];
-    if (own->axis)
-        return own->axis->choices(chain->job, schedule, own->key, values);
+    if (own->knob)
+        return own->knob->choices(chain->job, schedule, own->key, values);
     values[0] = chain->fixed.value[own->key];
     return 1;
 }
@@ -91,7 +91,7 @@ static bool is_word(const Chain *chain, int link) {
 bool chain_draw(const Chain *chain, uint64_t *random, int thrift, Schedule *schedule) {
     *schedule = chain->fixed;
     for (int link = 0; link < chain->length; link++) {
-        int64_t values[AXIS_MOST_CHOICES];
+        int64_t values[KNOB_MOST_CHOICES];
         const int count = chain_choices(chain, link, schedule, values);
         int64_t wanted = count;
         for (int draw = 0; count > 0 && draw < (is_word(chain, link) ? 1 : thrift); draw++)
@@ -139,7 +139,7 @@ static bool can_stay(const Chain *chain, int link, const Walk *walk, const Sched
         return false;
     if (!(walk->changed & own->depends))
         return true;
-    const bool keeps_choices = !own->axis || !(walk->changed & own->axis->needs);
+    const bool keeps_choices = !own->knob || !(walk->changed & own->knob->needs);
     return keeps_choices && chain_check(chain, link, schedule, NULL) == CHAIN_HOLDS;
 }
 
@@ -147,7 +147,7 @@ static bool can_stay(const Chain *chain, int link, const Walk *walk, const Sched
 static bool choose_again(const Chain *chain, int link, Walk *walk, Schedule *schedule) {
     const int key = chain->links[link].key;
     const KeySet own = KEY_BIT(key);
-    int64_t values[AXIS_MOST_CHOICES] = {SCHEDULE_UNSET};
+    int64_t values[KNOB_MOST_CHOICES] = {SCHEDULE_UNSET};
     const int64_t before = schedule->value[key];
     const int count = chain_choices(chain, link, schedule, values);
     int wanted = nearest(values, count, before);

@@ -10,7 +10,7 @@ enum { CHAIN_MOST_CONSTRAINTS = 36, CHAIN_HOLDS = -1 };
 
 typedef struct {
     int key;
-    const Axis *axis; /* NULL if the key is pinned */
+    const Knob *knob; /* NULL if the key is pinned */
     KeySet depends;   /* the keys that its choices and its constraints read */
     int check_count;
     int checks[CHAIN_MOST_CONSTRAINTS];
@@ -29,7 +29,7 @@ typedef struct {
 void chain_build(const Job *job, const Schedule *fixed, const Constraint *extra, Chain *chain);
 
 /* The values that a link may try, given the keys before it. */
-int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[AXIS_MOST_CHOICES]);
+int chain_choices(const Chain *chain, int link, const Schedule *schedule, int64_t values[KNOB_MOST_CHOICES]);
 /* The first of the link's constraints that fails, or CHAIN_HOLDS. */
 int chain_check(const Chain *chain, int link, const Schedule *schedule, Error *why);
 

@@ -29,7 +29,7 @@ static int narrow(const Chain *chain, int link, double weight, Schedule *schedul
 
 bool survey_list(const Chain *chain, int64_t most_steps, ScheduleVisitor visit, void *context,
                  Survey *survey) {
-    int64_t values[SCHEDULE_MOST_KEYS][AXIS_MOST_CHOICES];
+    int64_t values[SCHEDULE_MOST_KEYS][KNOB_MOST_CHOICES];
     int counts[SCHEDULE_MOST_KEYS];
     int taken[SCHEDULE_MOST_KEYS] = {0};
     Schedule schedule = chain->fixed;
@@ -58,7 +58,7 @@ double survey_sample(const Chain *chain, uint64_t *random, Schedule *schedule, S
     *schedule = chain->fixed;
     survey->walks++;
     for (int link = 0; link < chain->length && weight > 0; link++) {
-        int64_t values[AXIS_MOST_CHOICES];
+        int64_t values[KNOB_MOST_CHOICES];
         const int count = narrow(chain, link, weight, schedule, values, survey);
         weight *= count;
         if (count > 0)
@@ -87,7 +87,7 @@ bool survey_report_empty(const Chain *chain, const Survey *survey, Error *error)
     const int link = (int)max64(survey->dead_end_depth - 1, 0);
     const int key = chain->links[link].key;
     Error why = {0};
-    int64_t values[AXIS_MOST_CHOICES];
+    int64_t values[KNOB_MOST_CHOICES];
     const int failed =
         survey->dead_end_depth == 0 || chain_choices(chain, link, &survey->dead_end, values) == 0
             ? CHAIN_HOLDS

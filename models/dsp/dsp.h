@@ -4,10 +4,10 @@
 
 #include "models/dsp/schedule.h"
 
-enum { DSP_CONSTRAINT_COUNT = 14, DSP_AXIS_COUNT = 27 };
+enum { DSP_CONSTRAINT_COUNT = 14, DSP_KNOB_COUNT = 27 };
 
 extern const Constraint dsp_constraints[DSP_CONSTRAINT_COUNT];
-extern const Axis dsp_axes[DSP_AXIS_COUNT];
+extern const Knob dsp_knobs[DSP_KNOB_COUNT];
 
 void dsp_complete(const Job *job, Schedule *schedule);
 /* Sets `vector`, `mr` and `nr` where they are unset. */

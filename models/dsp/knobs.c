@@ -15,7 +15,7 @@ static int insert(int64_t *values, int count, int64_t value) {
     int at = count;
     while (at > 0 && values[at - 1] > value)
         at--;
-    if (count == AXIS_MOST_CHOICES || (at > 0 && values[at - 1] == value))
+    if (count == KNOB_MOST_CHOICES || (at > 0 && values[at - 1] == value))
         return count;
     for (int i = count; i > at; i--)
         values[i] = values[i - 1];
@@ -177,7 +177,7 @@ static int shared_tiles(const Job *job, const Schedule *schedule, int key, int64
     return count;
 }
 
-const Axis dsp_axes[DSP_AXIS_COUNT] = {
+const Knob dsp_knobs[DSP_KNOB_COUNT] = {
     {DSP_KEY_CLUSTERS, 0, all_in_use},
     {DSP_KEY_CORES, 0, all_in_use},
     {DSP_KEY_CLUSTERS_BATCH, BIT(CLUSTERS), ways},

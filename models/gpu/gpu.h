@@ -148,10 +148,10 @@ GpuBlock gpu_block(const Job *job, const Schedule *schedule);
 
 /* ---- The family: `const Family x_family = {.name = "x", .machine_keys = ..., GPU_FAMILY(&x_core)};` ---- */
 
-enum { GPU_CONSTRAINT_COUNT = 10, GPU_AXIS_COUNT = 17 };
+enum { GPU_CONSTRAINT_COUNT = 10, GPU_KNOB_COUNT = 17 };
 
 extern const Constraint gpu_constraints[GPU_CONSTRAINT_COUNT];
-extern const Axis gpu_axes[GPU_AXIS_COUNT];
+extern const Knob gpu_knobs[GPU_KNOB_COUNT];
 
 bool gpu_accepts(const Job *job, Error *error);
 double gpu_peak_gflops(const Job *job);
@@ -166,8 +166,8 @@ double gpu_estimate_us(const Job *job, const Schedule *schedule);
 
 #define GPU_FAMILY(gpu_core)                                                                                 \
     .core = (gpu_core), .schedule_keys = {gpu_schedule_keys, GPU_SCHEDULE_KEY_COUNT},                        \
-    .constraints = gpu_constraints, .constraint_count = GPU_CONSTRAINT_COUNT, .axes = gpu_axes,              \
-    .axis_count = GPU_AXIS_COUNT, .error_key = GPU_ERROR_PERCENT, .accepts = gpu_accepts,                    \
+    .constraints = gpu_constraints, .constraint_count = GPU_CONSTRAINT_COUNT, .knobs = gpu_knobs,            \
+    .knob_count = GPU_KNOB_COUNT, .error_key = GPU_ERROR_PERCENT, .accepts = gpu_accepts,                    \
     .peak_gflops = gpu_peak_gflops, .peak_gb_per_s = gpu_peak_gb_per_s, .complete = gpu_complete,            \
     .lower = gpu_lower, .price = gpu_price, .clock_mhz = gpu_clock_mhz, .kernel = gpu_kernel,                \
     .bound_us = gpu_bound_us, .estimate_us = gpu_estimate_us

@@ -5,7 +5,7 @@
 
 enum { LEAST_SLICE_STEPS = 2, MOST_SPLIT = 256, MOST_SPLIT_CHOICES = 6, BAND_ROWS = 2048 };
 
-static int only(int64_t value, int64_t values[AXIS_MOST_CHOICES]) {
+static int only(int64_t value, int64_t values[KNOB_MOST_CHOICES]) {
     values[0] = value;
     return 1;
 }
@@ -16,7 +16,7 @@ static const GpuChoices *choices_of(const Job *job, const Schedule *schedule) {
 
 /* The list's values over `divisor`, up to the first that is `enough` and a multiple of `unit`. */
 static int listed(const int list[GPU_MOST_CHOICES], int64_t divisor, int64_t enough, int64_t unit,
-                  int64_t values[AXIS_MOST_CHOICES]) {
+                  int64_t values[KNOB_MOST_CHOICES]) {
     int count = 0;
     for (int i = 0; i < GPU_MOST_CHOICES && list[i]; i++) {
         const int64_t value = list[i] / divisor;
@@ -28,7 +28,7 @@ static int listed(const int list[GPU_MOST_CHOICES], int64_t divisor, int64_t eno
     return count;
 }
 
-static int words(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int words(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)job;
     (void)schedule;
     int count = 0;
@@ -38,7 +38,7 @@ static int words(const Job *job, const Schedule *schedule, int key, int64_t valu
 }
 
 static int instructions(const Job *job, const Schedule *schedule, int key,
-                        int64_t values[AXIS_MOST_CHOICES]) {
+                        int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     GpuBlock block = gpu_block(job, schedule);
     int count = 0;
@@ -48,7 +48,7 @@ static int instructions(const Job *job, const Schedule *schedule, int key,
     return count;
 }
 
-static int tile_sizes(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int tile_sizes(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     const GpuBlock block = gpu_block(job, schedule);
     const GpuShape shape = gpu_instruction_shape(&block);
     const int *sizes = choices_of(job, schedule)->tile_sizes;
@@ -59,14 +59,14 @@ static int tile_sizes(const Job *job, const Schedule *schedule, int key, int64_t
 }
 
 static int thread_sizes(const Job *job, const Schedule *schedule, int key,
-                        int64_t values[AXIS_MOST_CHOICES]) {
+                        int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     if (schedule->value[GPU_KERNEL] != GPU_SIMT)
         return only(SCHEDULE_UNSET, values);
     return listed(choices_of(job, schedule)->thread_sizes, 1, INT64_MAX, 1, values);
 }
 
-static int warp_counts(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int warp_counts(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     const GpuBlock block = gpu_block(job, schedule);
     if (block.kernel != GPU_SIMT)
         return listed(choices_of(job, schedule)->warps, 1, INT64_MAX, 1, values);
@@ -76,7 +76,7 @@ static int warp_counts(const Job *job, const Schedule *schedule, int key, int64_
     return only(min64(warps, (int64_t)gpu_schedule_keys[key].most), values);
 }
 
-static int warp_sizes(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int warp_sizes(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     GpuBlock block = gpu_block(job, schedule);
     if (block.kernel == GPU_SIMT)
         return only(SCHEDULE_UNSET, values);
@@ -87,14 +87,14 @@ static int warp_sizes(const Job *job, const Schedule *schedule, int key, int64_t
     return only(key == GPU_WARP_M ? block.warp_m : block.warp_n, values);
 }
 
-static int depths(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int depths(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     const GpuBlock block = gpu_block(job, schedule);
     return listed(choices_of(job, schedule)->tile_depth_bytes, dtype_bytes(job->problem->dtype),
                   job->problem->k, gpu_instruction_shape(&block).k, values);
 }
 
-static int stages(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int stages(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     /* A producer runs ahead into the next tile; other pipelines gain nothing from more stages than steps. */
     const int64_t steps = ceil_div(job->problem->k, schedule->value[GPU_TILE_K]);
@@ -102,7 +102,7 @@ static int stages(const Job *job, const Schedule *schedule, int key, int64_t val
     return listed(choices_of(job, schedule)->stages, 1, enough, 1, values);
 }
 
-static int prefetches(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int prefetches(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     const GpuBlock block = gpu_block(job, schedule);
     const int most = choices_of(job, schedule)->most_prefetch;
@@ -127,7 +127,7 @@ static int64_t output_tiles(const Job *job, const Schedule *schedule) {
     return saturating_mul(tile_rows(job, schedule) * tile_columns(job, schedule), job->problem->batch);
 }
 
-static int clusters(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int clusters(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     const bool pairs = key == GPU_CLUSTER_M
                            ? tile_rows(job, schedule) > 1
                            : tile_columns(job, schedule) > 1 && schedule->value[GPU_CLUSTER_M] == 1;
@@ -137,7 +137,7 @@ static int clusters(const Job *job, const Schedule *schedule, int key, int64_t v
 }
 
 /* The order matters only when the tiles do not all run at once. */
-static int bands(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int bands(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     const int64_t rows = tile_rows(job, schedule);
     const int64_t columns = tile_columns(job, schedule);
@@ -150,7 +150,7 @@ static int bands(const Job *job, const Schedule *schedule, int key, int64_t valu
 }
 
 /* Splitting K pays only while there are too few tiles to keep every core busy. */
-static int splits(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int splits(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     const int64_t steps = ceil_div(job->problem->k, schedule->value[GPU_TILE_K]);
     const int64_t cores = machine_whole(job->machine, MACHINE_CORES);
@@ -165,7 +165,7 @@ static int splits(const Job *job, const Schedule *schedule, int key, int64_t val
     return count;
 }
 
-static int grids(const Job *job, const Schedule *schedule, int key, int64_t values[AXIS_MOST_CHOICES]) {
+static int grids(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES]) {
     (void)key;
     const int64_t cores = machine_whole(job->machine, MACHINE_CORES);
     values[0] = 0;
@@ -177,7 +177,7 @@ static int grids(const Job *job, const Schedule *schedule, int key, int64_t valu
 #define KIND (KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_INSTRUCTION))
 #define TILE (KIND | KEY_BIT(GPU_TILE_M) | KEY_BIT(GPU_TILE_N))
 
-const Axis gpu_axes[GPU_AXIS_COUNT] = {
+const Knob gpu_knobs[GPU_KNOB_COUNT] = {
     {GPU_KERNEL, 0, words},
     {GPU_INSTRUCTION, KEY_BIT(GPU_KERNEL), instructions},
     {GPU_TILE_M, KIND, tile_sizes},
