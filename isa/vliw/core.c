@@ -88,7 +88,7 @@ static bool issue(Pipeline *pipeline, const VliwInstruction *instruction) {
     pipeline->timing.issued[instruction->unit]++;
     pipeline->timing.cycles = max64(pipeline->timing.cycles, pipeline->now + latency_cycles);
     return read_registers(pipeline, instruction->a, instruction->width) &&
-           read_registers(pipeline, instruction->b, 1) &&
+           read_registers(pipeline, instruction->b, 1) && read_registers(pipeline, instruction->c, 1) &&
            (instruction->opcode != VLIW_FMA || read_registers(pipeline, instruction->to, 1)) &&
            write_registers(pipeline, instruction->to, instruction->width, latency_cycles) &&
            (instruction->unit != VLIW_SBR || start_branch(pipeline, instruction));

@@ -15,7 +15,7 @@ enum {
     SBR = 1U << VLIW_SBR,
 };
 
-/* In `operands`: t, a and b are those registers, i the immediate, and m the address b + immediate. */
+/* In `operands`: t, a, b and c are those registers, i the immediate, and m the address b + immediate. */
 static const struct {
     const char *mnemonic, *operands;
     unsigned units;
@@ -23,6 +23,11 @@ static const struct {
 } opcodes[VLIW_OPCODE_COUNT] = {
     [VLIW_FMA] = {"VFMULA", "abt", VMAC, 6},
     [VLIW_ADD] = {"VFADD", "abt", VMAC, 6},
+    [VLIW_MULTIPLY] = {"VFMUL", "abt", VMAC, 6},
+    [VLIW_MULTIPLY_ADD] = {"VFMULA", "abct", VMAC, 6},
+    [VLIW_EXTREME] = {"VFEXT", "abt", VMAC, 6},
+    [VLIW_CONVERT] = {"VFCVT", "at", VMAC, 6},
+    [VLIW_BITS] = {"VBITS", "abt", VIEU, 1},
     [VLIW_CLEAR] = {"VMOVI", "it", VMAC | VIEU, 1},
     [VLIW_LOAD] = {"VLD", "mt", VLS, 9},
     [VLIW_STORE] = {"VST", "am", VLS, 4},
@@ -30,6 +35,8 @@ static const struct {
     [VLIW_SPLIT] = {"VBALE2", "at", VIEU, 1},
     [VLIW_TO_LANES] = {"VMVCGC", "at", VIEU, 3},
     [VLIW_FROM_LANE] = {"SMVCCG", "ait", SIEU, 2},
+    [VLIW_TO_LANE] = {"SMVCGC", "ait", SIEU, 1},
+    [VLIW_FROM_LANES] = {"VMVCCG", "at", VIEU, 3},
     [VLIW_SCALAR_LOAD] = {"SLD", "mt", SLS, 7},
     [VLIW_SCALAR_STORE] = {"SST", "am", SLS, 4},
     [VLIW_SCALAR_ADD] = {"SFADD", "abt", SMAC, 3},
@@ -56,6 +63,7 @@ VliwInstruction vliw_instruction(VliwOpcode opcode, int to, int a, int b, int64_
                              .to = (int16_t)to,
                              .a = (int16_t)a,
                              .b = (int16_t)b,
+                             .c = VLIW_NONE,
                              .width = 1,
                              .immediate = immediate};
 }
@@ -86,6 +94,7 @@ static void print_operand(const VliwInstruction *instruction, char operand, Text
     case 't': print_register(instruction->to, instruction->width, text); break;
     case 'a': print_register(instruction->a, instruction->width, text); break;
     case 'b': print_register(instruction->b, 1, text); break;
+    case 'c': print_register(instruction->c, 1, text); break;
     case 'i': text_printf(text, "%" PRId64, instruction->immediate); break;
     default: text_printf(text, "[R%d%+" PRId64 "]", instruction->b - VLIW_R0, instruction->immediate); break;
     }

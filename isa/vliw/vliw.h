@@ -7,6 +7,7 @@
 #define ISA_VLIW_VLIW_H
 
 #include "base/text.h"
+#include "isa/counters.h"
 
 #include <stdint.h>
 
@@ -38,6 +39,11 @@ typedef enum {
 typedef enum {
     VLIW_FMA,            /* to += a * b */
     VLIW_ADD,            /* to = a + b */
+    VLIW_MULTIPLY,       /* to = a * b */
+    VLIW_MULTIPLY_ADD,   /* to = a * b + c, with either sign: the FMA outside a product */
+    VLIW_EXTREME,        /* to = the greater or the lesser of a and b */
+    VLIW_CONVERT,        /* to = a, in another type */
+    VLIW_BITS,           /* to = a shift, mask or integer sum of a and b */
     VLIW_CLEAR,          /* to = 0 */
     VLIW_LOAD,           /* to = vector memory at b + immediate; lanes past `elements` are 0 */
     VLIW_STORE,          /* vector memory at b + immediate = the first `elements` lanes of a */
@@ -45,6 +51,8 @@ typedef enum {
     VLIW_SPLIT,          /* every lane of to = the first lane of its 64-bit word in a */
     VLIW_TO_LANES,       /* the lane register = a */
     VLIW_FROM_LANE,      /* the scalar to = lane `immediate` of the lane register */
+    VLIW_TO_LANE,        /* the lane register = b, if any, with the scalar a in lane `immediate` */
+    VLIW_FROM_LANES,     /* to = the lane register */
     VLIW_SCALAR_LOAD,    /* to = scalar memory at b + immediate */
     VLIW_SCALAR_STORE,   /* scalar memory at b + immediate = a */
     VLIW_SCALAR_ADD,     /* to = a + b, in floating point */
@@ -65,6 +73,8 @@ typedef struct {
     int16_t width;    /* a vector load or store moves this many neighbouring registers, 1 or 2; otherwise 1 */
     int elements;     /* that a vector load or store moves */
     int stride;       /* of a strided load, whose register r takes elements r, r + stride, ...; otherwise 0 */
+    int16_t c;        /* a third source, or VLIW_NONE */
+    int16_t element_bytes; /* of a load or store whose type is not the program's; otherwise 0 */
     int64_t immediate;
 } VliwInstruction;
 
@@ -94,6 +104,13 @@ VliwInstruction vliw_instruction(VliwOpcode opcode, int to, int a, int b, int64_
 /* The units that can run an opcode, as a bit for each. */
 unsigned vliw_units(VliwOpcode opcode);
 const char *vliw_unit_name(VliwUnit unit);
+
+/* Adds what an instruction of this program does when it runs `times` times. */
+void vliw_count_instruction(const VliwProgram *program, const VliwInstruction *instruction, double times,
+                            Counters *counters);
+/* Likewise for a program whose packets from loop_start to before loop_end run `trips` times, and others once.
+ */
+void vliw_count(const VliwProgram *program, int loop_start, int loop_end, int64_t trips, Counters *counters);
 
 /* A packet a line. */
 void vliw_print(const VliwProgram *program, Text *text);

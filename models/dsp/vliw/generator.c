@@ -21,6 +21,10 @@ VliwCore generator_core(const Machine *machine) {
     } latencies[] = {
         {VLIW_FMA, DSP_FMA_CYCLES},
         {VLIW_ADD, DSP_FMA_CYCLES},
+        {VLIW_MULTIPLY, DSP_FMA_CYCLES},
+        {VLIW_MULTIPLY_ADD, DSP_FMA_CYCLES},
+        {VLIW_EXTREME, DSP_FMA_CYCLES},
+        {VLIW_CONVERT, DSP_FMA_CYCLES},
         {VLIW_LOAD, DSP_VECTOR_LOAD_CYCLES},
         {VLIW_STORE, DSP_VECTOR_STORE_CYCLES},
         {VLIW_SCALAR_LOAD, DSP_SCALAR_LOAD_CYCLES},

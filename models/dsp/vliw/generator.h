@@ -60,6 +60,15 @@ void schedule_step(const VliwCore *core, const Allocation *allocation, int64_t d
 VliwInstruction row_access(const Allocation *allocation, VliwOpcode opcode, int first_register, int pointer,
                            int row, int column);
 
+/* Folds the lanes of each of the first `vectors` registers into one element, through scratch space. */
+typedef struct {
+    int vectors, lanes, element_bytes;
+    VliwOpcode combine;
+    /* Takes a register that holds `count` of the results, from number `first` on. */
+    void (*deliver)(const void *context, int vector, int first, int count);
+    const void *context;
+} LaneFold;
+void emit_lane_fold(Packer *packer, const LaneFold *fold, int earliest_packet);
 /* Adds up the lanes of each accumulator of a dot product, and adds the sums to C. */
 void emit_reduction(Packer *packer, const Allocation *allocation, int earliest_packet);
 

@@ -68,6 +68,7 @@ int packer_put(Packer *packer, VliwInstruction instruction, int packet) {
     const int lands = instruction.packet + packer->core->latency_cycles[instruction.opcode];
     postpone(packer->last_read, instruction.a, instruction.width, instruction.packet);
     postpone(packer->last_read, instruction.b, 1, instruction.packet);
+    postpone(packer->last_read, instruction.c, 1, instruction.packet);
     postpone(packer->ready, instruction.to, instruction.width, lands);
     packer->end = later(packer->end, lands);
     packer->instructions[packer->count++] = instruction;
@@ -75,8 +76,9 @@ int packer_put(Packer *packer, VliwInstruction instruction, int packet) {
 }
 
 int packer_schedule(Packer *packer, VliwInstruction instruction, int earliest_packet) {
-    const int sources_ready = later(latest(packer->ready, instruction.a, instruction.width),
-                                    latest(packer->ready, instruction.b, 1));
+    const int sources_ready =
+        later(latest(packer->ready, instruction.a, instruction.width),
+              later(latest(packer->ready, instruction.b, 1), latest(packer->ready, instruction.c, 1)));
     const int old_value_used = later(latest(packer->last_read, instruction.to, instruction.width),
                                      latest(packer->ready, instruction.to, instruction.width));
     const int harmless = old_value_used + 1 - packer->core->latency_cycles[instruction.opcode];

@@ -1,8 +1,9 @@
-/* The end of a dot-product kernel: from a vector of partial sums for each element of C, to C in SM.
+/* The end of a dot-product kernel or of a reduction: from a vector of partial results for each element, to
+ * the elements.
  *
  * No instruction adds across lanes. So a round stores the vectors to scratch space, reads each four back with
  * stride 4 and adds those, which leaves a quarter as many vectors with a quarter as many lanes an element.
- * When each element has one lane, the lanes cross to the scalar side one at a time. */
+ * When each element has one lane, a dot product's lanes cross to C in SM one at a time. */
 #include "models/dsp/vliw/generator.h"
 
 #include "base/arith.h"
@@ -15,7 +16,7 @@ enum {
 
 typedef struct {
     Packer *packer;
-    const Allocation *allocation;
+    const LaneFold *fold;
     int earliest_packet;
     int next_block; /* blocks of registers are used in turn, so that sums overlap */
 } Reduction;
@@ -36,23 +37,22 @@ static int stride_for(int lanes_an_element) {
     return stride;
 }
 
-static int64_t scratch_bytes(const Allocation *allocation, int vector, int element) {
-    return ((int64_t)vector * allocation->lanes + element) * allocation->element_bytes;
+static int64_t scratch_bytes(const LaneFold *fold, int vector, int element) {
+    return ((int64_t)vector * fold->lanes + element) * fold->element_bytes;
 }
 
 static void store_vectors(const Reduction *reduction, int first_register, int width, Round *round) {
-    VliwInstruction store =
-        vliw_instruction(VLIW_STORE, VLIW_NONE, first_register, POINTER_SCRATCH,
-                         scratch_bytes(reduction->allocation, round->first + round->count, 0));
+    VliwInstruction store = vliw_instruction(VLIW_STORE, VLIW_NONE, first_register, POINTER_SCRATCH,
+                                             scratch_bytes(reduction->fold, round->first + round->count, 0));
     store.width = (int16_t)width;
-    store.elements = width * reduction->allocation->lanes;
+    store.elements = width * reduction->fold->lanes;
     round->stored =
         (int)max64(round->stored, packer_schedule(reduction->packer, store, reduction->earliest_packet));
     round->count += width;
 }
 
 static void add_vector(const Reduction *reduction, int to, int from) {
-    packer_schedule(reduction->packer, vliw_instruction(VLIW_ADD, to, to, from, 0),
+    packer_schedule(reduction->packer, vliw_instruction(reduction->fold->combine, to, to, from, 0),
                     reduction->earliest_packet);
 }
 
@@ -62,11 +62,10 @@ static int fold_vectors(Reduction *reduction, const Round *round, int vector, in
     const int sum = reduction->next_block++ % blocks * REDUCTION_REGISTERS;
     for (int phase = 0; phase < stride; phase += 2) {
         const int pair = phase == 0 ? sum : sum + 2;
-        VliwInstruction load =
-            vliw_instruction(VLIW_LOAD, pair, VLIW_NONE, POINTER_SCRATCH,
-                             scratch_bytes(reduction->allocation, round->first + vector, phase));
+        VliwInstruction load = vliw_instruction(VLIW_LOAD, pair, VLIW_NONE, POINTER_SCRATCH,
+                                                scratch_bytes(reduction->fold, round->first + vector, phase));
         load.width = phase + 1 < stride ? 2 : 1;
-        load.elements = load.width * reduction->allocation->lanes;
+        load.elements = load.width * reduction->fold->lanes;
         load.stride = stride;
         packer_schedule(reduction->packer, load, round->stored);
         if (load.width == 2)
@@ -77,9 +76,8 @@ static int fold_vectors(Reduction *reduction, const Round *round, int vector, in
     return sum;
 }
 
-static void add_lanes_to_c(const Reduction *reduction, int vector, int first_element) {
-    const Allocation *allocation = reduction->allocation;
-    const int lanes = (int)min64(allocation->lanes, allocation->first_b - first_element);
+static void add_lanes_to_c(const void *context, int vector, int first_element, int lanes) {
+    const Reduction *reduction = context;
     packer_schedule(reduction->packer,
                     vliw_instruction(VLIW_TO_LANES, VLIW_LANE_REGISTER, vector, VLIW_NONE, 0),
                     reduction->earliest_packet);
@@ -87,7 +85,7 @@ static void add_lanes_to_c(const Reduction *reduction, int vector, int first_ele
         const int element = first_element + lane;
         const int sum = FIRST_FREE_SCALAR + element % LANE_SCALARS;
         const int c = FIRST_C_SCALAR + element % C_SCALARS;
-        const int64_t offset_bytes = (int64_t)element * allocation->element_bytes;
+        const int64_t offset_bytes = (int64_t)element * reduction->fold->element_bytes;
         const VliwInstruction update[] = {
             vliw_instruction(VLIW_SCALAR_LOAD, c, VLIW_NONE, POINTER_C, offset_bytes),
             vliw_instruction(VLIW_FROM_LANE, sum, VLIW_LANE_REGISTER, VLIW_NONE, lane),
@@ -99,22 +97,31 @@ static void add_lanes_to_c(const Reduction *reduction, int vector, int first_ele
     }
 }
 
-void emit_reduction(Packer *packer, const Allocation *allocation, int earliest_packet) {
-    Reduction reduction = {.packer = packer, .allocation = allocation, .earliest_packet = earliest_packet};
-    Round round = {.lanes_an_element = allocation->lanes};
-    for (int number = 0; number < allocation->first_b; number += 2)
-        store_vectors(&reduction, number, number + 1 < allocation->first_b ? 2 : 1, &round);
+void emit_lane_fold(Packer *packer, const LaneFold *fold, int earliest_packet) {
+    Reduction reduction = {.packer = packer, .fold = fold, .earliest_packet = earliest_packet};
+    Round round = {.lanes_an_element = fold->lanes};
+    for (int number = 0; number < fold->vectors; number += 2)
+        store_vectors(&reduction, number, number + 1 < fold->vectors ? 2 : 1, &round);
     while (round.count > 0) {
         const int stride = stride_for(round.lanes_an_element);
         Round next = {.first = round.first + round.count,
                       .lanes_an_element = round.lanes_an_element / stride};
         for (int vector = 0; vector < round.count; vector += stride) {
             const int sum = fold_vectors(&reduction, &round, vector, stride);
+            const int first = vector / stride * fold->lanes;
             if (next.lanes_an_element > 1)
                 store_vectors(&reduction, sum, 1, &next);
             else
-                add_lanes_to_c(&reduction, sum, vector / stride * allocation->lanes);
+                fold->deliver(fold->context, sum, first, (int)min64(fold->lanes, fold->vectors - first));
         }
         round = next;
     }
+}
+
+void emit_reduction(Packer *packer, const Allocation *allocation, int earliest_packet) {
+    LaneFold fold = {
+        allocation->first_b, allocation->lanes, allocation->element_bytes, VLIW_ADD, add_lanes_to_c, NULL};
+    const Reduction reduction = {.packer = packer, .fold = &fold, .earliest_packet = earliest_packet};
+    fold.context = &reduction;
+    emit_lane_fold(packer, &fold, earliest_packet);
 }
