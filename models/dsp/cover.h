@@ -30,4 +30,11 @@ double cover_tile(const Machine *machine, const MicroKernel *largest, int64_t ro
 double cover_tile_padded(const Machine *machine, const MicroKernel *kernel, int64_t rows, int64_t columns,
                          int64_t depth);
 
+/* These return the same cycles as the two above, and add what the kernels do to `counters`. The loops around
+ * the kernels have no program, so nothing of them is counted. */
+double cover_tile_counted(const Machine *machine, const MicroKernel *largest, int64_t rows, int64_t columns,
+                          int64_t depth, Counters *counters);
+double cover_tile_padded_counted(const Machine *machine, const MicroKernel *kernel, int64_t rows,
+                                 int64_t columns, int64_t depth, Counters *counters);
+
 #endif

@@ -65,6 +65,29 @@ int64_t microkernel_cycles(const Machine *machine, const MicroKernel *kernel, in
     return timing.fixed_cycles + steps * timing.step_cycles;
 }
 
+static bool count_kernel(const Machine *machine, const MicroKernel *kernel, int64_t depth, Counters *call) {
+    const VliwCore core = generator_core(machine);
+    const Allocation allocation = allocate_registers(&core, kernel);
+    VliwProgram program;
+    Outline outline;
+    if (!generate_kernel(&core, &allocation, depth, &program, &outline, NULL))
+        return false;
+    vliw_count(&program, outline.loop_start, outline.loop_end, outline.trips, call);
+    vliw_program_free(&program);
+    return true;
+}
+
+void microkernel_count(const Machine *machine, const MicroKernel *kernel, int64_t depth, double calls,
+                       Counters *counters) {
+    const uint64_t key[] = {machine->core_hash, (uint64_t)kernel->kind << 32 | kernel->dtype,
+                            (uint64_t)kernel->mr << 32 | (uint64_t)kernel->nr, (uint64_t)depth};
+    Counters call = {0};
+    if (!memo_get(machine->memo, key, sizeof key, &call, sizeof call) &&
+        count_kernel(machine, kernel, depth, &call))
+        memo_put(machine->memo, key, sizeof key, &call, sizeof call);
+    counters_add(counters, &call, calls);
+}
+
 static void describe(const Machine *machine, const MicroKernel *kernel, const Allocation *allocation,
                      const Outline *outline, Text *text) {
     text_printf(text, "%s %" PRId64 "x%" PRId64 " %s micro-kernel in %d of %" PRId64 " vector registers\n",
@@ -103,12 +126,20 @@ bool microkernel_report(const Machine *machine, const MicroKernel *kernel, int64
     return !report->listing.failed || error_out_of_memory(error);
 }
 
+static int64_t plain_vectors(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
+                             int64_t columns) {
+    const int64_t lanes = machine_whole(machine, DSP_VECTOR_BYTES) / dtype_bytes(dtype);
+    return (kind == PLAIN_TRANSPOSE ? round_up(rows, lanes) : rows) * ceil_div(columns, lanes);
+}
+
+static int plain_loads(PlainPass kind) {
+    return kind == PLAIN_ADD ? 2 : kind == PLAIN_TRANSPOSE;
+}
+
 int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
                                 int64_t columns) {
-    const int64_t lanes = machine_whole(machine, DSP_VECTOR_BYTES) / dtype_bytes(dtype);
-    const int64_t vectors =
-        (kind == PLAIN_TRANSPOSE ? round_up(rows, lanes) : rows) * ceil_div(columns, lanes);
-    const int64_t loads = kind == PLAIN_ADD ? 2 : kind == PLAIN_TRANSPOSE;
+    const int64_t vectors = plain_vectors(machine, kind, dtype, rows, columns);
+    const int64_t loads = plain_loads(kind);
     int64_t busy_cycles =
         ceil_div((loads + 1) * ceil_div(vectors, 2), machine_whole(machine, DSP_VECTOR_MEMORY_SLOTS));
     int64_t fill_cycles =
@@ -120,4 +151,16 @@ int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dt
         fill_cycles += machine_whole(machine, DSP_FMA_CYCLES);
     }
     return fill_cycles + busy_cycles;
+}
+
+void microkernel_pass_count(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
+                            int64_t columns, Counters *counters) {
+    const int64_t vectors = plain_vectors(machine, kind, dtype, rows, columns);
+    const double tile_bytes = (double)rows * (double)columns * dtype_bytes(dtype);
+    counters->of[COUNTER_READ_BYTES + LEVEL_LOCAL] += plain_loads(kind) * tile_bytes;
+    counters->of[COUNTER_WRITE_BYTES + LEVEL_LOCAL] += tile_bytes;
+    counters->of[COUNTER_INSTRUCTIONS + CLASS_LOCAL] +=
+        (plain_loads(kind) + 1) * (double)ceil_div(vectors, 2);
+    counters->of[COUNTER_INSTRUCTIONS + CLASS_VECTOR] += kind == PLAIN_ADD ? (double)vectors : 0;
+    counters->of[COUNTER_INSTRUCTIONS + CLASS_CONTROL] += 2; /* the call and the return */
 }

@@ -2,6 +2,7 @@
 #ifndef MODELS_DSP_MICROKERNEL_H
 #define MODELS_DSP_MICROKERNEL_H
 
+#include "isa/counters.h"
 #include "models/family.h"
 #include "workloads/dtype.h"
 
@@ -25,6 +26,10 @@ bool microkernel_fits(const Machine *machine, const MicroKernel *kernel, Error *
  * look-up. */
 int64_t microkernel_cycles(const Machine *machine, const MicroKernel *kernel, int64_t depth);
 
+/* Adds what `calls` such calls do, counted from the kernel's program. Generated once a kernel and depth. */
+void microkernel_count(const Machine *machine, const MicroKernel *kernel, int64_t depth, double calls,
+                       Counters *counters);
+
 /* The packets, for `tilesim kernel`, with the same cycles. Appends to the listing. */
 bool microkernel_report(const Machine *machine, const MicroKernel *kernel, int64_t depth,
                         KernelReport *report, Error *error);
@@ -38,5 +43,8 @@ typedef enum {
 /* Cycles of one pass of the vector unit over a tile in AM, whose rows are `columns` elements long. */
 int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
                                 int64_t columns);
+/* Adds the instructions and bytes on which those cycles rest. */
+void microkernel_pass_count(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
+                            int64_t columns, Counters *counters);
 
 #endif
