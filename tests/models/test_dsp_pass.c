@@ -77,6 +77,9 @@ TEST(sequences_follow_the_precision) {
     assert_int_equal(count_of(MAP(DTYPE_FP32, 1, 1, IN(0), DO(EXP)), VECTOR), 8 + 7);
     assert_int_equal(count_of(MAP(DTYPE_FP16, 1, 1, IN(0), DO(EXP)), VECTOR), 8 + 4);
     assert_int_equal(count_of(MAP(DTYPE_FP64, 1, 1, IN(0), IN(1), DO(DIVIDE)), VECTOR), 1 + 2 * 4 + 1);
+    assert_int_equal(count_of(MAP(DTYPE_FP16, 1, 1, IN(0), DO(RSQRT)), VECTOR), 3 + 3 * 2);
+    assert_int_equal(count_of(MAP(DTYPE_FP16, 1, 1, IN(0), DO(LOG)), VECTOR), 10 + 5 + 1);
+    assert_int_equal(count_of(MAP(DTYPE_FP16, 1, 1, IN(0), DO(TANH)), VECTOR), 3 + 12 + 5);
     assert_int_equal(count_of(MAP(DTYPE_FP16, 1, 1, IN(0), IN(1), DO(DIVIDE)), VECTOR), 1 + 2 * 2 + 1);
 }
 
@@ -124,6 +127,10 @@ TEST(what_the_core_cannot_do_is_refused) {
     assert_refused(&machine, pass, "in AM or SM");
     pass.kind = PASS_PRODUCT;
     assert_refused(&machine, pass, "maps and reductions");
+    machine.value[DSP_VECTOR_REGISTERS] = 4;
+    pass =
+        MAP(DTYPE_FP64, 4, 4, IN(0), IN(1), IN(2), IN(3), IN(0), DO(LOG), DO(MAX), DO(MAX), DO(MAX), DO(MAX));
+    assert_refused(&machine, pass, "4 vector registers");
 }
 
 static PassOperand random_operand(uint64_t *seed) {
