@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-#define MNEMONIC(constant, mnemonic, pipe) mnemonic,
-#define PIPE(constant, mnemonic, pipe) pipe,
+#define MNEMONIC(constant, mnemonic, pipe, class) mnemonic,
+#define PIPE(constant, mnemonic, pipe, class) pipe,
+#define CLASS(constant, mnemonic, pipe, class) class,
 
 enum { WORD_BYTES = 4, MOST_BANKS = 64 };
 
@@ -58,6 +59,26 @@ double warp_serial_cycles(const WarpProgram *program) {
 
 int64_t warp_instruction_count(const WarpProgram *program) {
     return (int64_t)totals_of(program).instructions;
+}
+
+static void count_run(const WarpInstruction *instruction, double times, Counters *counters) {
+    static const InstructionClass classes[] = {WARP_OPS(CLASS)};
+    const bool writes = instruction->op == WARP_ST_SHARED || instruction->op == WARP_CP_ASYNC;
+    const double count = instruction->count * times;
+    counters->of[COUNTER_INSTRUCTIONS + classes[instruction->op]] += count;
+    counters->of[(writes ? COUNTER_WRITE_BYTES : COUNTER_READ_BYTES) + LEVEL_LOCAL] +=
+        count * instruction->bytes;
+}
+
+void warp_count(const WarpProgram *program, double warps, Counters *counters) {
+    for (int i = 0; i < program->count; i++) {
+        const WarpInstruction *instruction = &program->instructions[i];
+        if (instruction->op != WARP_REPEAT)
+            count_run(instruction, warps, counters);
+        else
+            for (int j = i - instruction->body; j < i; j++)
+                count_run(&program->instructions[j], warps * (instruction->count - 1), counters);
+    }
 }
 
 /* Lanes that want the same word share it; different words of one bank take turns. */

@@ -8,6 +8,7 @@
 #define ISA_WARP_WARP_H
 
 #include "base/text.h"
+#include "isa/counters.h"
 
 #include <stdint.h>
 
@@ -29,22 +30,23 @@ typedef enum {
     WARP_PIPE_MEMORY
 } WarpPipe;
 
-/* X(constant, mnemonic, pipe) */
+/* X(constant, mnemonic, pipe, class) */
 #define WARP_OPS(X)                                                                                          \
-    X(WARP_ALU, "alu", WARP_PIPE_INTEGER)                                                                    \
-    X(WARP_FMA, "fma", WARP_PIPE_VECTOR)                                                                     \
-    X(WARP_MMA, "mma", WARP_PIPE_MATRIX)                                                                     \
-    X(WARP_WGMMA, "wgmma", WARP_PIPE_MATRIX)                                                                 \
-    X(WARP_WGMMA_WAIT, "wgmma.wait", WARP_PIPE_NONE)                                                         \
-    X(WARP_LD_SHARED, "ld.shared", WARP_PIPE_MEMORY)                                                         \
-    X(WARP_ST_SHARED, "st.shared", WARP_PIPE_MEMORY)                                                         \
-    X(WARP_LDMATRIX, "ldmatrix", WARP_PIPE_MEMORY)                                                           \
-    X(WARP_LD_GLOBAL, "ld.global", WARP_PIPE_MEMORY)                                                         \
-    X(WARP_ST_GLOBAL, "st.global", WARP_PIPE_MEMORY)                                                         \
-    X(WARP_RED_GLOBAL, "red.global", WARP_PIPE_MEMORY)                                                       \
-    X(WARP_CP_ASYNC, "cp.async", WARP_PIPE_MEMORY)                                                           \
-    X(WARP_BARRIER, "bar.sync", WARP_PIPE_NONE)                                                              \
-    X(WARP_REPEAT, "repeat", WARP_PIPE_NONE)
+    X(WARP_ALU, "alu", WARP_PIPE_INTEGER, CLASS_INTEGER)                                                     \
+    X(WARP_CONVERT, "cvt", WARP_PIPE_INTEGER, CLASS_VECTOR)                                                  \
+    X(WARP_FMA, "fma", WARP_PIPE_VECTOR, CLASS_VECTOR)                                                       \
+    X(WARP_MMA, "mma", WARP_PIPE_MATRIX, CLASS_MATRIX)                                                       \
+    X(WARP_WGMMA, "wgmma", WARP_PIPE_MATRIX, CLASS_MATRIX)                                                   \
+    X(WARP_WGMMA_WAIT, "wgmma.wait", WARP_PIPE_NONE, CLASS_CONTROL)                                          \
+    X(WARP_LD_SHARED, "ld.shared", WARP_PIPE_MEMORY, CLASS_LOCAL)                                            \
+    X(WARP_ST_SHARED, "st.shared", WARP_PIPE_MEMORY, CLASS_LOCAL)                                            \
+    X(WARP_LDMATRIX, "ldmatrix", WARP_PIPE_MEMORY, CLASS_LOCAL)                                              \
+    X(WARP_LD_GLOBAL, "ld.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                           \
+    X(WARP_ST_GLOBAL, "st.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                           \
+    X(WARP_RED_GLOBAL, "red.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                         \
+    X(WARP_CP_ASYNC, "cp.async", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                             \
+    X(WARP_BARRIER, "bar.sync", WARP_PIPE_NONE, CLASS_CONTROL)                                               \
+    X(WARP_REPEAT, "repeat", WARP_PIPE_NONE, CLASS_CONTROL)
 
 #define WARP_OP_CONSTANT(constant, ...) constant,
 typedef enum { WARP_OPS(WARP_OP_CONSTANT) WARP_OP_COUNT } WarpOp;
@@ -62,6 +64,7 @@ typedef struct {
     double queue_cycles;   /* the backlog in its pipe behind which it can still be issued */
     double stall_cycles;   /* cp.async: of a busy matrix pipe, whose reads its writes hold up */
     double bank_cycles;    /* wgmma: of the load-store pipe, whose banks it reads */
+    double bytes;          /* that each reads or writes in the core's own memories, over the whole warp */
     const char *note;      /* a string constant, for listings */
 } WarpInstruction;
 
@@ -103,6 +106,9 @@ double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents);
 double warp_serial_cycles(const WarpProgram *program);
 /* Instructions in one pass. */
 int64_t warp_instruction_count(const WarpProgram *program);
+/* Adds a pass of so many warps: instructions by class, and bytes in the core's own memories. Bytes that lanes
+ * share count once. Multiply-adds, and bytes beyond the core, are the caller's to count. */
+void warp_count(const WarpProgram *program, double warps, Counters *counters);
 
 /* Cycles of the banks for one access of `bytes` (4, 8 or 16) a lane at these byte addresses. */
 int warp_bank_passes(const int64_t addresses[WARP_LANES], int bytes, int banks);

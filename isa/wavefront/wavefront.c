@@ -4,23 +4,24 @@
 
 #include <stdlib.h>
 
-#define AS_ROW(opcode, mnemonic, counter) {mnemonic, counter},
+#define AS_ROW(opcode, mnemonic, counter, class) {mnemonic, counter, class},
 static const struct {
     const char *mnemonic;
     WaveCounter counter;
+    InstructionClass class;
 } opcodes[] = {WAVE_OPCODES(AS_ROW)};
 
 static const struct {
     const char *name;
     int limit;
-} counters[] = {[WAVE_VMCNT] = {"vmcnt", 63}, [WAVE_LGKMCNT] = {"lgkmcnt", 15}};
+} wait_counters[] = {[WAVE_VMCNT] = {"vmcnt", 63}, [WAVE_LGKMCNT] = {"lgkmcnt", 15}};
 
 WaveCounter wave_opcode_counter(WaveOpcode opcode) {
     return opcodes[opcode].counter;
 }
 
 int wave_counter_limit(WaveCounter counter) {
-    return counters[counter].limit;
+    return wait_counters[counter].limit;
 }
 
 void wave_loop_append(WaveLoop *loop, WaveInstruction instruction) {
@@ -42,6 +43,19 @@ void wave_loop_append(WaveLoop *loop, WaveInstruction instruction) {
 void wave_loop_free(WaveLoop *loop) {
     free(loop->instructions);
     *loop = (WaveLoop){0};
+}
+
+void wave_loop_count(const WaveLoop *loop, double wavefronts, Counters *counters) {
+    for (int i = 0; i < loop->count; i++) {
+        const WaveInstruction *run = &loop->instructions[i];
+        const double count = run->repeat * wavefronts;
+        const double bytes = count * run->lane_bytes * WAVE_LANES;
+        counters->of[COUNTER_INSTRUCTIONS + opcodes[run->opcode].class] += count;
+        if (run->opcode == WAVE_LDS_READ)
+            counters->of[COUNTER_READ_BYTES + LEVEL_LOCAL] += bytes;
+        if (run->opcode == WAVE_LDS_WRITE)
+            counters->of[COUNTER_WRITE_BYTES + LEVEL_LOCAL] += bytes;
+    }
 }
 
 /* ---- Waits ---- */
@@ -146,7 +160,7 @@ void wave_loop_print(const WaveLoop *loop, Text *text) {
         if (instruction->lane_bytes)
             text_printf(text, "_b%d", 8 * instruction->lane_bytes);
         if (opcode == WAVE_WAIT)
-            text_printf(text, " %s(%d)", counters[instruction->counter].name, instruction->outstanding);
+            text_printf(text, " %s(%d)", wait_counters[instruction->counter].name, instruction->outstanding);
         print_operands(instruction, text);
         text_printf(text, "\n");
     }

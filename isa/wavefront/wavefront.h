@@ -7,6 +7,7 @@
 #define ISA_WAVEFRONT_WAVEFRONT_H
 
 #include "base/text.h"
+#include "isa/counters.h"
 
 #include <stdint.h>
 
@@ -14,21 +15,21 @@ enum { WAVE_LANES = 64, WAVE_REGISTER_BYTES = 4, WAVE_MNEMONIC_BYTES = 40 };
 
 typedef enum { WAVE_VMCNT, WAVE_LGKMCNT, WAVE_COUNTER_COUNT, WAVE_UNCOUNTED = -1 } WaveCounter;
 
-/* Opcode, mnemonic, and the counter that it raises until it ends. */
+/* Opcode, mnemonic, the counter that it raises until it ends, and class. */
 #define WAVE_OPCODES(X)                                                                                      \
-    X(WAVE_FMA, "v_fma", WAVE_UNCOUNTED)                                                                     \
-    X(WAVE_MFMA, "v_mfma", WAVE_UNCOUNTED)                                                                   \
-    X(WAVE_PACK, "v_perm_b32", WAVE_UNCOUNTED)                                                               \
-    X(WAVE_VECTOR, "v_add_u32", WAVE_UNCOUNTED)                                                              \
-    X(WAVE_SCALAR, "s_add_u32", WAVE_UNCOUNTED)                                                              \
-    X(WAVE_LDS_READ, "ds_read", WAVE_LGKMCNT)                                                                \
-    X(WAVE_LDS_WRITE, "ds_write", WAVE_LGKMCNT)                                                              \
-    X(WAVE_LOAD, "buffer_load", WAVE_VMCNT)                                                                  \
-    X(WAVE_WAIT, "s_waitcnt", WAVE_UNCOUNTED)                                                                \
-    X(WAVE_BARRIER, "s_barrier", WAVE_UNCOUNTED)                                                             \
-    X(WAVE_BRANCH, "s_cbranch_scc1", WAVE_UNCOUNTED)
+    X(WAVE_FMA, "v_fma", WAVE_UNCOUNTED, CLASS_VECTOR)                                                       \
+    X(WAVE_MFMA, "v_mfma", WAVE_UNCOUNTED, CLASS_MATRIX)                                                     \
+    X(WAVE_PACK, "v_perm_b32", WAVE_UNCOUNTED, CLASS_VECTOR)                                                 \
+    X(WAVE_VECTOR, "v_add_u32", WAVE_UNCOUNTED, CLASS_INTEGER)                                               \
+    X(WAVE_SCALAR, "s_add_u32", WAVE_UNCOUNTED, CLASS_INTEGER)                                               \
+    X(WAVE_LDS_READ, "ds_read", WAVE_LGKMCNT, CLASS_LOCAL)                                                   \
+    X(WAVE_LDS_WRITE, "ds_write", WAVE_LGKMCNT, CLASS_LOCAL)                                                 \
+    X(WAVE_LOAD, "buffer_load", WAVE_VMCNT, CLASS_GLOBAL)                                                    \
+    X(WAVE_WAIT, "s_waitcnt", WAVE_UNCOUNTED, CLASS_CONTROL)                                                 \
+    X(WAVE_BARRIER, "s_barrier", WAVE_UNCOUNTED, CLASS_CONTROL)                                              \
+    X(WAVE_BRANCH, "s_cbranch_scc1", WAVE_UNCOUNTED, CLASS_CONTROL)
 
-#define WAVE_AS_ENUMERATOR(opcode, mnemonic, counter) opcode,
+#define WAVE_AS_ENUMERATOR(opcode, ...) opcode,
 typedef enum { WAVE_OPCODES(WAVE_AS_ENUMERATOR) WAVE_OPCODE_COUNT } WaveOpcode;
 
 typedef struct {
@@ -65,6 +66,10 @@ void wave_loop_free(WaveLoop *loop);
 /* Adds the weakest waits under which no register is read before its load has ended, even a load of the
  * iteration before, and no barrier is reached with an LDS access outstanding. */
 void wave_loop_insert_waits(WaveLoop *loop);
+
+/* Adds an iteration of so many wavefronts: instructions by class, and bytes in the CU's own memories.
+ * Multiply-adds, and bytes beyond the CU, are the caller's to count. */
+void wave_loop_count(const WaveLoop *loop, double wavefronts, Counters *counters);
 
 /* As assembly, a run to a line. */
 void wave_loop_print(const WaveLoop *loop, Text *text);

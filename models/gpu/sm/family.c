@@ -3,6 +3,7 @@
  * tensor memory. */
 #include "base/arith.h"
 #include "models/gpu/sm/kernel.h"
+#include "models/gpu/sm/rates.h"
 #include "models/gpu/sm/timing.h"
 
 #include <inttypes.h>
@@ -12,37 +13,6 @@ enum {
     TRANSPOSE_PADDING = 4, /* elements on each row of a simt kernel's tile of A */
     STAGE_BARRIER_BYTES = 16,
 };
-
-static double matrix_rate(const Machine *machine, Dtype dtype) {
-    switch (dtype) {
-    case DTYPE_FP64: return machine->value[SM_MATRIX_FP64];
-    case DTYPE_TF32: return machine->value[SM_MATRIX_TF32];
-    case DTYPE_FP16: return machine->value[SM_MATRIX_FP16];
-    case DTYPE_BF16: return machine->value[SM_MATRIX_BF16];
-    case DTYPE_INT8: return machine->value[SM_MATRIX_INT8];
-    default: return 0;
-    }
-}
-
-static bool is_vector_type(Dtype dtype) {
-    return dtype == DTYPE_FP64 || dtype == DTYPE_FP32;
-}
-
-double sm_fmas_per_cycle(const Machine *machine, const GpuBlock *block) {
-    const Dtype dtype = (Dtype)block->dtype;
-    const double *value = machine->value;
-    switch (block->instruction) {
-    case GPU_FMA:
-        if (dtype == DTYPE_FP64)
-            return value[SM_VECTOR_FP64];
-        return is_vector_type(dtype) || matrix_rate(machine, dtype) > 0 ? value[SM_VECTOR_FP32] : 0;
-    case GPU_MMA:
-        return matrix_rate(machine, dtype) *
-               (value[SM_HAS_WGMMA] > 0 && dtype != DTYPE_FP64 ? value[SM_MMA_FRACTION] : 1);
-    case GPU_WGMMA: return dtype == DTYPE_FP64 ? 0 : matrix_rate(machine, dtype) * value[SM_HAS_WGMMA];
-    default: return 0;
-    }
-}
 
 static bool lacks(const Machine *machine, const char *what, Error *why) {
     return error_set(why, ERROR_REFUSED, "%s has no %s", machine->name, what);
@@ -59,7 +29,7 @@ static bool offers(const Machine *machine, const GpuBlock *block, Error *why) {
     if (block->instruction > GPU_WGMMA ||
         (block->instruction == GPU_WGMMA && machine->value[SM_HAS_WGMMA] == 0))
         return lacks(machine, instruction, why);
-    if (block->kernel != GPU_SIMT && matrix_rate(machine, dtype) == 0)
+    if (block->kernel != GPU_SIMT && sm_matrix_fmas_per_cycle(machine, dtype) == 0)
         return error_set(why, ERROR_REFUSED, "%s has no tensor cores for %s", machine->name,
                          dtype_name(dtype));
     if (sm_fmas_per_cycle(machine, block) == 0)
@@ -75,7 +45,7 @@ static bool is_usual(const Machine *machine, const GpuBlock *block) {
     with_wgmma.instruction = GPU_WGMMA;
     if (block->kernel == GPU_SPECIALIZED && block->instruction == GPU_MMA)
         return sm_fmas_per_cycle(machine, &with_wgmma) == 0;
-    return block->kernel != GPU_SIMT || is_vector_type((Dtype)block->dtype);
+    return block->kernel != GPU_SIMT || sm_is_vector_type((Dtype)block->dtype);
 }
 
 static GpuPipeline pipeline(const Machine *machine, const GpuBlock *block) {

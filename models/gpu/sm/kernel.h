@@ -19,8 +19,6 @@ typedef struct {
 void sm_generate_simt(const Machine *machine, const GpuBlock *block, bool conflicts, SmKernel *kernel);
 void sm_generate_tensor(const Machine *machine, const GpuBlock *block, SmKernel *kernel);
 
-/* Of one SM, with the block's instruction and type. */
-double sm_fmas_per_cycle(const Machine *machine, const GpuBlock *block);
 /* Loads of 16 bytes that each thread makes in a K step. */
 int sm_thread_loads(const GpuBlock *block);
 
@@ -42,9 +40,9 @@ typedef struct {
 WarpInstruction *sm_write(const SmWriter *writer, WarpOp op, int64_t count, double pipe_cycles,
                           const char *note);
 WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char *note);
-/* `passes` of the banks, for each instruction. */
+/* Each instruction moves `bytes` in `passes` of the banks. */
 WarpInstruction *sm_write_shared(const SmWriter *writer, WarpOp op, int64_t count, double passes,
-                                 const char *note);
+                                 double bytes, const char *note);
 /* Waits for the warp's shared stores first. */
 void sm_write_barrier(const SmWriter *writer, const char *note);
 

@@ -5,6 +5,7 @@
  * Counts of address and predicate instructions are those that nvcc 13 gives for such a kernel. */
 #include "base/arith.h"
 #include "models/gpu/sm/kernel.h"
+#include "models/gpu/sm/rates.h"
 
 enum {
     LOOP_INSTRUCTIONS = 10,
@@ -64,10 +65,11 @@ static void write_stash(const SmWriter *writer, const Panel *panel, bool conflic
     const double share = busy_share(block, panel);
     if (panel->transposes)
         sm_write_shared(writer, WARP_ST_SHARED, loads * SM_VECTOR_BYTES / element_bytes(block),
-                        share * (conflicts ? transposing_passes(block, panel) : 1), "transposing");
+                        share * (conflicts ? transposing_passes(block, panel) : 1),
+                        share * WARP_LANES * (double)element_bytes(block), "transposing");
     else
         sm_write_shared(writer, WARP_ST_SHARED, loads, share * SM_VECTOR_BYTES / SM_WORD_BYTES,
-                        "16 bytes a lane");
+                        share * WARP_LANES * SM_VECTOR_BYTES, "16 bytes a lane");
 }
 
 static int fragment_passes(const Panel *panel, int64_t width_bytes, bool conflicts) {
@@ -85,8 +87,11 @@ static WarpInstruction fragment_loads(const SmWriter *writer, const Panel *panel
                                       const char *note) {
     const int64_t bytes = panel->thread_side * element_bytes(writer->block);
     const int64_t width_bytes = min64(bytes & -bytes, SM_VECTOR_BYTES);
+    const int64_t distinct =
+        min64(panel->side / panel->thread_side, ceil_div(WARP_LANES, panel->lane_stride));
     WarpInstruction loads = *sm_write_shared(writer, WARP_LD_SHARED, bytes / width_bytes,
-                                             fragment_passes(panel, width_bytes, conflicts), note);
+                                             fragment_passes(panel, width_bytes, conflicts),
+                                             (double)(distinct * width_bytes), note);
     writer->program->count--;
     loads.issue_cycles *=
         1 + writer->machine->value[SM_LOAD_ISSUE_SLOTS] * (double)ceil_div(width_bytes, SM_WORD_BYTES);

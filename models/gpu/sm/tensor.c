@@ -7,6 +7,7 @@
  */
 #include "base/arith.h"
 #include "models/gpu/sm/kernel.h"
+#include "models/gpu/sm/rates.h"
 
 #include <math.h>
 
@@ -36,9 +37,9 @@ static void write_mma(const SmWriter *writer) {
     for (int i = 0; i < COUNT_OF(sides); i++) {
         const int64_t bytes = sides[i] * shape.k * dtype_bytes((Dtype)block->dtype);
         const int64_t count = ceil_div(bytes, WIDE_BYTES);
-        slice.loads[i] =
-            *sm_write_shared(writer, WARP_LDMATRIX, count,
-                             (double)bytes / (double)count / (SM_BANKS * SM_WORD_BYTES), notes[i]);
+        slice.loads[i] = *sm_write_shared(writer, WARP_LDMATRIX, count,
+                                          (double)bytes / (double)count / (SM_BANKS * SM_WORD_BYTES),
+                                          (double)bytes / (double)count, notes[i]);
         writer->program->count--;
     }
     slice.math = *sm_write(writer, WARP_MMA, block->warp_m / shape.m * (block->warp_n / shape.n),
@@ -66,6 +67,7 @@ static void write_wgmma(const SmWriter *writer) {
     wgmma->latency_cycles = value[SM_MATRIX_LATENCY_CYCLES];
     wgmma->queue_cycles = value[SM_WGMMA_QUEUE] * cycles;
     wgmma->bank_cycles = read_cycles / (double)shape.warps;
+    wgmma->bytes = (double)operand_bytes / (double)shape.warps;
     sm_write(writer, WARP_WGMMA_WAIT, 1, 0, "for the step before");
 }
 
@@ -79,6 +81,7 @@ static void write_copies(const SmWriter *writer) {
     WarpInstruction *copy =
         sm_write(writer, WARP_CP_ASYNC, 1, value[SM_CP_ASYNC_CYCLES] * WIDE_BYTES / (double)row_bytes,
                  "16 bytes a lane");
+    copy->bytes = (double)gpu_step_bytes(block) / (double)(loads * gpu_math_warps(block));
     copy->queue_cycles = COPY_QUEUE_CYCLES;
     copy->stall_cycles = block->instruction == GPU_WGMMA ? value[SM_COPY_STALL_CYCLES] : 0;
     sm_write_alu(writer, COPY_INSTRUCTIONS, "addresses and bounds");
@@ -93,18 +96,20 @@ static void write_epilogue(const SmWriter *writer) {
     const int64_t size = block->atomic ? SM_WORD_BYTES : dtype_bytes((Dtype)block->out_dtype);
     const int64_t vectors = ceil_div(outputs * size, WIDE_BYTES);
     const double line_cycles = (double)WIDE_BYTES / SM_LINE_BYTES * machine->value[SM_LINE_CYCLES];
+    const double vector_bytes = (double)(outputs * size) / (double)vectors;
     if (block->beta && !block->atomic)
         sm_write(writer, WARP_LD_GLOBAL, vectors, line_cycles, "the old C");
     sm_write_barrier(writer, "the last products are done");
-    sm_write_alu(writer, outputs / WARP_LANES / 2, "conversions");
+    sm_write_alu(writer, outputs / WARP_LANES / 2, "conversions")->op = WARP_CONVERT;
     if (block->kernel == GPU_SPECIALIZED) {
-        sm_write_shared(writer, WARP_ST_SHARED, vectors * WIDE_PASSES, 1, "a word a lane");
+        sm_write_shared(writer, WARP_ST_SHARED, vectors * WIDE_PASSES, 1, vector_bytes / WIDE_PASSES,
+                        "a word a lane");
         sm_write_barrier(writer, "TMA stores the tile");
         return;
     }
-    sm_write_shared(writer, WARP_ST_SHARED, vectors, WIDE_PASSES, "as the tensor cores hold C");
+    sm_write_shared(writer, WARP_ST_SHARED, vectors, WIDE_PASSES, vector_bytes, "as the tensor cores hold C");
     sm_write_barrier(writer, "the tile is whole");
-    sm_write_shared(writer, WARP_LDMATRIX, vectors, WIDE_PASSES, "by rows");
+    sm_write_shared(writer, WARP_LDMATRIX, vectors, WIDE_PASSES, vector_bytes, "by rows");
     sm_write_alu(writer, vectors * STORE_INSTRUCTIONS, "addresses and bounds");
     sm_write(writer, block->atomic ? WARP_RED_GLOBAL : WARP_ST_GLOBAL, vectors, line_cycles, "C")->reads =
         SM_VALUES;

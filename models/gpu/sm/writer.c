@@ -36,13 +36,14 @@ WarpInstruction *sm_write_alu(const SmWriter *writer, int64_t count, const char 
 }
 
 WarpInstruction *sm_write_shared(const SmWriter *writer, WarpOp op, int64_t count, double passes,
-                                 const char *note) {
+                                 double bytes, const char *note) {
     const double *value = writer->machine->value;
     WarpInstruction *instruction = sm_write(
         writer, op, count, passes * SM_BANKS * SM_WORD_BYTES / value[SM_SHARED_BYTES_PER_CYCLE], note);
     if (op != WARP_ST_SHARED)
         instruction->latency_cycles = value[SM_SHARED_LATENCY_CYCLES];
     instruction->writes = SM_VALUES;
+    instruction->bytes = bytes;
     return instruction;
 }
 
