@@ -1,4 +1,4 @@
-// Measures an NVIDIA card's memory system and prints the results as lines of a machine file.
+// Measures an NVIDIA card's memory system and units, and prints the results as lines of a machine file.
 //
 //     nvcc -O3 -arch=native scripts/gpu/probe.cu -o probe && ./probe >> my-card.yaml
 //
@@ -65,6 +65,46 @@ __global__ void meet(long long *cycles) {
     *cycles = clock64() - start;
 }
 
+enum class Work { special, shuffle, coalesced, broadcast, wide };
+
+// A thread runs CHAINS chains of dependent instructions: one shows the latency, and many the rate. The loads
+// follow offsets that are all 0, and so hit in L1.
+template <Work work, int CHAINS> __global__ void repeat(const char *zeros, long long *cycles) {
+    const char *place = zeros + threadIdx.x % 32 * (work == Work::wide ? 16 : work == Work::coalesced ? 4 : 0);
+    unsigned x[CHAINS];
+    for (int chain = 0; chain < CHAINS; chain++)
+        x[chain] = work < Work::coalesced ? threadIdx.x + chain : zeros[chain];
+    __syncthreads();
+    const long long start = clock64();
+#pragma unroll 16
+    for (int i = 0; i < REPEATS; i++) {
+#pragma unroll
+        for (int chain = 0; chain < CHAINS; chain++) {
+            unsigned &value = x[chain];
+            const char *address = place + chain * 512 + value;
+            if constexpr (work == Work::special) {
+                asm volatile("{.reg .f32 t; mov.b32 t, %0; ex2.approx.ftz.f32 t, t; mov.b32 %0, t;}" : "+r"(value));
+            } else if constexpr (work == Work::shuffle) {
+                asm volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(value));
+            } else if constexpr (work == Work::wide) {
+                const uint4 words = __ldca(reinterpret_cast<const uint4 *>(address));
+                value = words.x | words.y | words.z | words.w;
+            } else {
+                value = __ldca(reinterpret_cast<const unsigned *>(address));
+            }
+        }
+    }
+    unsigned sum = 0;
+    for (const unsigned value : x)
+        sum += value;
+    if (sum == 0x12345)
+        cycles[1] = sum;
+    __syncthreads();
+    cycles[0] = clock64() - start;
+}
+
+__global__ void leave() {}
+
 void check(cudaError_t status) {
     if (status != cudaSuccess) {
         std::fprintf(stderr, "probe: %s\n", cudaGetErrorString(status));
@@ -76,22 +116,27 @@ void print(const char *key, double value, const char *source) {
     std::printf("%s: {value: %.10g, origin: measured, source: \"%s\"}\n", key, std::round(value), source);
 }
 
-template <Access access> double gb_per_s(float4 *data, size_t bytes, int rounds, int blocks) {
+template <typename Launch> double best_ms(Launch launch) {
     cudaEvent_t start;
     cudaEvent_t end;
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&end));
-    float best_ms = 1e9;
+    float best = 1e9;
     for (int attempt = 0; attempt < 5; attempt++) {
         float ms = 0;
         check(cudaEventRecord(start));
-        stream<access><<<blocks, THREADS>>>(data, bytes / sizeof *data, rounds, &data->x);
+        launch();
         check(cudaEventRecord(end));
         check(cudaEventSynchronize(end));
         check(cudaEventElapsedTime(&ms, start, end));
-        best_ms = std::min(best_ms, ms);
+        best = std::min(best, ms);
     }
-    return double(bytes) * rounds / best_ms / 1e6;
+    return best;
+}
+
+template <Access access> double gb_per_s(float4 *data, size_t bytes, int rounds, int blocks) {
+    const double ms = best_ms([&] { stream<access><<<blocks, THREADS>>>(data, bytes / sizeof *data, rounds, &data->x); });
+    return double(bytes) * rounds / ms / 1e6;
 }
 
 double read_cycles(const long long *on_device) {
@@ -119,6 +164,47 @@ void print_miss_latency(float4 *data, size_t bytes, int blocks, double clock_ghz
     print("dram.latency_ns", ns[0] - ns[1], "a chain of loads");
 }
 
+// An SM's cycles for each warp's instruction when it is full, and a lone warp's.
+struct Pace {
+    double cycles, latency_cycles;
+};
+
+template <Work work> Pace pace(const float4 *zeros, long long *cycles) {
+    constexpr int CHAINS = 8;
+    repeat<work, CHAINS><<<1, THREADS>>>(reinterpret_cast<const char *>(zeros), cycles);
+    const double full = read_cycles(cycles) / (REPEATS * CHAINS * THREADS / 32);
+    repeat<work, 1><<<1, 32>>>(reinterpret_cast<const char *>(zeros), cycles);
+    return {full, read_cycles(cycles) / REPEATS};
+}
+
+void print_units(float4 *data, long long *cycles) {
+    check(cudaMemset(data, 0, MIB));
+    const Pace special = pace<Work::special>(data, cycles);
+    const Pace shuffle = pace<Work::shuffle>(data, cycles);
+    const Pace line = pace<Work::coalesced>(data, cycles);
+    print("special.lanes_per_cycle", 32 / special.cycles, "independent exponentials");
+    print("special.latency_cycles", special.latency_cycles, "a chain of exponentials");
+    print("shuffle.latency_cycles", shuffle.latency_cycles, "a chain of shuffles");
+    print("l1.hit_cycles", line.latency_cycles, "a chain of loads");
+    std::printf("# An SM's cycles for a warp's exponential: %.3f; shuffle: %.3f\n", special.cycles, shuffle.cycles);
+    std::printf("# For its load from L1 of a line: %.3f; of one word for all lanes: %.3f; of four lines: %.3f\n", line.cycles,
+                pace<Work::broadcast>(data, cycles).cycles, pace<Work::wide>(data, cycles).cycles);
+}
+
+// With all of an SM's shared memory, a block cannot start until the one before it has left.
+void print_dispatch(const cudaDeviceProp &card, double clock_ghz) {
+    constexpr int BLOCKS = 1 << 20;
+    const int all_shared = int(card.sharedMemPerBlockOptin);
+    check(cudaFuncSetAttribute(leave, cudaFuncAttributeMaxDynamicSharedMemorySize, all_shared));
+    for (const int shared : {0, all_shared}) {
+        for (const int threads : {32, 128, 256, 512, 1024}) {
+            const double cycles = best_ms([&] { leave<<<BLOCKS, threads, shared>>>(); }) * 1e6 * clock_ghz / BLOCKS;
+            std::printf("# An empty block of %d threads%s starts every %.2f cycles on the chip, %.0f on an SM\n", threads,
+                        shared ? ", one an SM," : "", cycles, cycles * card.multiProcessorCount);
+        }
+    }
+}
+
 } // namespace
 
 int main() {
@@ -144,6 +230,8 @@ int main() {
     print_miss_latency(data, large, blocks, clock_ghz, cycles);
     meet<<<1, 256>>>(cycles);
     print("barrier_cycles", read_cycles(cycles) / REPEATS, "eight warps meeting over and over");
+    print_units(data, cycles);
+    print_dispatch(card, clock_ghz);
     check(cudaFree(data));
     check(cudaFree(cycles));
 }
