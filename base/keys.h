@@ -11,6 +11,7 @@ enum {
     KEY_CORE = 1U << 1,          /* a machine key that micro-kernel timings depend on */
     KEY_UNPRINTED = 1U << 2,     /* a schedule key that only stands for others, and so is not printed */
     KEY_ZERO_IS_UNSET = 1U << 3, /* a schedule key for which 0 asks for the default */
+    KEY_HAS_FALLBACK = 1U << 4,  /* a machine key added after 1.0, which a file may therefore leave out */
     KEY_TEXT_BYTES = 48,         /* room for any printed value */
 };
 
@@ -21,6 +22,7 @@ typedef struct {
     unsigned flags;
     const char *help;
     const char *const *words; /* if set, the value is an index into this list, which ends with NULL */
+    double fallback;          /* with KEY_HAS_FALLBACK: the value that is then assumed */
 } Key;
 
 typedef struct {

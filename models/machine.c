@@ -12,7 +12,8 @@ const char *origin_name(Origin origin) {
     return names[origin];
 }
 
-/* Of the keys that have all of `flags`. */
+/* Of the keys that have all of `flags`. A key at its fallback is left out, so that a machine keeps the hash
+ * under which its results were stored before the key was added. */
 static uint64_t hash_values(const Machine *machine, unsigned flags) {
     const Family *family = machine->family;
     uint64_t hash = 0;
@@ -21,8 +22,13 @@ static uint64_t hash_values(const Machine *machine, unsigned flags) {
     for (int i = 0; i < family->machine_keys.count; i++) {
         uint64_t bits = 0;
         memcpy(&bits, &machine->value[i], sizeof bits);
-        if ((family->machine_keys.keys[i].flags & flags) == flags)
+        const Key *key = &family->machine_keys.keys[i];
+        if ((key->flags & flags) != flags)
+            continue;
+        if (!(key->flags & KEY_HAS_FALLBACK))
             hash = hash_mix(hash, bits);
+        else if (machine->value[i] != key->fallback)
+            hash = hash_mix(hash_mix(hash, (uint64_t)i), bits);
     }
     return hash;
 }

@@ -150,6 +150,16 @@ static bool read_values(Reader *reader, const yaml_node_t *mapping, const char *
     return true;
 }
 
+/* So that a file goes on working when its family gains a key. */
+static bool assume_fallbacks(Machine *machine, Error *error) {
+    const KeyTable keys = machine->family->machine_keys;
+    for (int i = 0; i < keys.count; i++)
+        if (!machine->source[i] && (keys.keys[i].flags & KEY_HAS_FALLBACK) &&
+            !machine_set(machine, i, keys.keys[i].fallback, ORIGIN_ASSUMED, "the file gives none", error))
+            return false;
+    return true;
+}
+
 static bool check_complete(const Reader *reader, Error *error) {
     const KeyTable keys = reader->machine->family->machine_keys;
     Text missing = {0};
@@ -253,8 +263,9 @@ static bool parse(const char *yaml, const char *path, bool is_builtin, int depth
         return false;
     const bool ok = find_fields(&reader, error) && check_version(&reader, error) &&
                     read_base_and_family(&reader, is_builtin, depth, error) &&
-                    read_values(&reader, reader.file.root, "", error) && check_complete(&reader, error) &&
-                    read_labels(&reader, error) && (is_builtin || keep(machine, path, &machine->path, error));
+                    read_values(&reader, reader.file.root, "", error) && assume_fallbacks(machine, error) &&
+                    check_complete(&reader, error) && read_labels(&reader, error) &&
+                    (is_builtin || keep(machine, path, &machine->path, error));
     yaml_file_free(&reader.file);
     return ok;
 }
