@@ -1,9 +1,9 @@
 /* The instructions of a warp, and a core that runs its resident warps cycle by cycle.
  *
  * Each scheduler issues from the oldest of its warps that is ready. A warp issues in order and stalls on a
- * scoreboard, on a full pipe or at its block's barrier. Integer, vector and matrix pipes belong to a
- * scheduler; one load-store pipe, with the banks of shared memory, serves the whole core. Memory beyond the
- * core is not here: a global load only takes its turn in that pipe. */
+ * scoreboard, on a full pipe or at its block's barrier. Integer, vector, special-function and matrix pipes
+ * belong to a scheduler; one load-store pipe, with the banks of shared memory, serves the whole core. Memory
+ * beyond the core is not here: a global load only takes its turn in that pipe. */
 #ifndef ISA_WARP_WARP_H
 #define ISA_WARP_WARP_H
 
@@ -26,6 +26,7 @@ typedef enum {
     WARP_PIPE_NONE,
     WARP_PIPE_INTEGER,
     WARP_PIPE_VECTOR,
+    WARP_PIPE_SPECIAL,
     WARP_PIPE_MATRIX,
     WARP_PIPE_MEMORY
 } WarpPipe;
@@ -35,16 +36,21 @@ typedef enum {
     X(WARP_ALU, "alu", WARP_PIPE_INTEGER, CLASS_INTEGER)                                                     \
     X(WARP_CONVERT, "cvt", WARP_PIPE_INTEGER, CLASS_VECTOR)                                                  \
     X(WARP_FMA, "fma", WARP_PIPE_VECTOR, CLASS_VECTOR)                                                       \
+    X(WARP_LOGIC, "logic", WARP_PIPE_INTEGER, CLASS_VECTOR)                                                  \
+    X(WARP_SPECIAL, "mufu", WARP_PIPE_SPECIAL, CLASS_SPECIAL)                                                \
+    X(WARP_SHUFFLE, "shfl", WARP_PIPE_MEMORY, CLASS_VECTOR)                                                  \
     X(WARP_MMA, "mma", WARP_PIPE_MATRIX, CLASS_MATRIX)                                                       \
     X(WARP_WGMMA, "wgmma", WARP_PIPE_MATRIX, CLASS_MATRIX)                                                   \
     X(WARP_WGMMA_WAIT, "wgmma.wait", WARP_PIPE_NONE, CLASS_CONTROL)                                          \
     X(WARP_LD_SHARED, "ld.shared", WARP_PIPE_MEMORY, CLASS_LOCAL)                                            \
     X(WARP_ST_SHARED, "st.shared", WARP_PIPE_MEMORY, CLASS_LOCAL)                                            \
     X(WARP_LDMATRIX, "ldmatrix", WARP_PIPE_MEMORY, CLASS_LOCAL)                                              \
+    X(WARP_LD_HIT, "ld.global.ca", WARP_PIPE_MEMORY, CLASS_LOCAL)                                            \
     X(WARP_LD_GLOBAL, "ld.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                           \
     X(WARP_ST_GLOBAL, "st.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                           \
     X(WARP_RED_GLOBAL, "red.global", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                         \
     X(WARP_CP_ASYNC, "cp.async", WARP_PIPE_MEMORY, CLASS_GLOBAL)                                             \
+    X(WARP_BRANCH, "bra", WARP_PIPE_NONE, CLASS_CONTROL)                                                     \
     X(WARP_BARRIER, "bar.sync", WARP_PIPE_NONE, CLASS_CONTROL)                                               \
     X(WARP_REPEAT, "repeat", WARP_PIPE_NONE, CLASS_CONTROL)
 

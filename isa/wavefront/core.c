@@ -11,6 +11,8 @@
 
 #include "base/arith.h"
 
+#include <math.h>
+
 enum {
     HISTORY = 64, /* a power of two above every counter's limit */
     SIMDS_A_PORT = 2,
@@ -89,22 +91,22 @@ static void issue_matrix(Cu *cu, Wavefront *wavefront, int repeat) {
 
 /* The accesses of a run join the queues together, as far as the counter has room for them. */
 static void issue_memory(Cu *cu, Wavefront *wavefront, const WaveInstruction *run) {
-    const bool is_load = run->opcode == WAVE_LOAD;
-    const WaveCounter counter = is_load ? WAVE_VMCNT : WAVE_LGKMCNT;
+    const bool through_l1 = run->opcode != WAVE_LDS_READ && run->opcode != WAVE_LDS_WRITE;
+    const WaveCounter counter = through_l1 ? WAVE_VMCNT : WAVE_LGKMCNT;
     const int limit = wave_counter_limit(counter);
-    const int latency_cycles = is_load ? cu->timing->load_latency_cycles : cu->timing->lds_latency_cycles;
-    const int transfer_cycles = is_load ? 0 : port_cycles(cu->timing, run);
+    const int latency_cycles = through_l1 ? cu->timing->load_latency_cycles : cu->timing->lds_latency_cycles;
+    const int transfer_cycles = through_l1 ? 0 : port_cycles(cu->timing, run);
     /* A store holds its wavefront while the data leaves the registers. */
     const int held_cycles = run->opcode == WAVE_LDS_WRITE ? transfer_cycles : CU_TURN_CYCLES;
     int64_t *port = &cu->free_at[CU_LDS_PORT][wavefront->simd / SIMDS_A_PORT];
-    int64_t *memory = &cu->free_at[is_load ? CU_L1 : CU_LDS_BANKS][0];
+    int64_t *memory = &cu->free_at[through_l1 ? CU_L1 : CU_LDS_BANKS][0];
     const int64_t queued = wavefront->now;
     for (; wavefront->part < run->repeat; wavefront->part++) {
         const int64_t wanted = turn_from(wavefront->now, wavefront->simd);
         await(wavefront, counter, limit - 1);
         if (wavefront->now > wanted)
             return;
-        const int64_t sent = is_load ? 0 : occupy(port, queued, transfer_cycles);
+        const int64_t sent = through_l1 ? 0 : occupy(port, queued, transfer_cycles);
         const int64_t served = occupy(memory, queued, run->passes);
         const int64_t soonest = wavefront->now + max64(transfer_cycles, run->passes);
         wavefront->ends[counter][wavefront->issued[counter]++ % HISTORY] =
@@ -150,6 +152,8 @@ static void end_iteration(Cu *cu, Wavefront *wavefront) {
         wavefront->timed_from = wavefront->now;
     if (wavefront->iteration == WARM_ITERATIONS + TIMED_ITERATIONS) {
         cu->iterations_per_cycle += TIMED_ITERATIONS / (double)(wavefront->now - wavefront->timed_from);
+        cu->run.slowest_cycles =
+            fmax(cu->run.slowest_cycles, (double)(wavefront->now - wavefront->timed_from) / TIMED_ITERATIONS);
         cu->unfinished--;
     }
 }
@@ -161,6 +165,8 @@ static CuState issue(Cu *cu, Wavefront *wavefront) {
     switch (run->opcode) {
     case WAVE_LDS_READ:
     case WAVE_LDS_WRITE:
+    case WAVE_LOAD_HIT:
+    case WAVE_STORE:
     case WAVE_LOAD: issue_memory(cu, wavefront, run); return state;
     case WAVE_FMA:
         issue_alu(cu, wavefront, CU_VECTOR, run->repeat, cu->timing->multiply_cycles);
@@ -172,6 +178,8 @@ static CuState issue(Cu *cu, Wavefront *wavefront) {
         break;
     case WAVE_PACK:
     case WAVE_VECTOR: issue_alu(cu, wavefront, CU_VECTOR, run->repeat, CU_TURN_CYCLES); break;
+    case WAVE_MATH:
+    case WAVE_SPECIAL: issue_alu(cu, wavefront, CU_VECTOR, run->repeat, run->cycles); break;
     case WAVE_SCALAR: issue_alu(cu, wavefront, CU_SCALAR, run->repeat, CU_TURN_CYCLES); break;
     case WAVE_WAIT:
         wavefront->now += CU_TURN_CYCLES;
@@ -242,12 +250,16 @@ void cu_unit_loads(const WaveLoop *loop, const CuTiming *timing, double cycles[C
             break;
         case WAVE_PACK:
         case WAVE_VECTOR: cycles[CU_VECTOR] += a_simd * CU_TURN_CYCLES; break;
+        case WAVE_MATH:
+        case WAVE_SPECIAL: cycles[CU_VECTOR] += a_simd * run->cycles; break;
         case WAVE_SCALAR: cycles[CU_SCALAR] += a_simd * CU_TURN_CYCLES; break;
         case WAVE_LDS_READ:
         case WAVE_LDS_WRITE:
             cycles[CU_LDS_BANKS] += (double)run->repeat * run->passes;
             cycles[CU_LDS_PORT] += a_simd * SIMDS_A_PORT * port_cycles(timing, run);
             break;
+        case WAVE_LOAD_HIT:
+        case WAVE_STORE:
         case WAVE_LOAD: cycles[CU_L1] += (double)run->repeat * run->passes; break;
         default: break;
         }

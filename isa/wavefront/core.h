@@ -31,6 +31,7 @@ typedef enum {
 
 typedef struct {
     double step_cycles;                  /* the CU ends an iteration of some workgroup this often */
+    double slowest_cycles;               /* of an iteration of the slowest wavefront */
     double state_cycles[CU_STATE_COUNT]; /* of an iteration of the first wavefront */
 } CuRun;
 

@@ -49,10 +49,12 @@ void wave_loop_count(const WaveLoop *loop, double wavefronts, Counters *counters
     for (int i = 0; i < loop->count; i++) {
         const WaveInstruction *run = &loop->instructions[i];
         const double count = run->repeat * wavefronts;
-        const double bytes = count * run->lane_bytes * WAVE_LANES;
+        const double bytes = count * (run->bytes > 0 ? run->bytes : run->lane_bytes * WAVE_LANES);
         counters->of[COUNTER_INSTRUCTIONS + opcodes[run->opcode].class] += count;
         if (run->opcode == WAVE_LDS_READ)
             counters->of[COUNTER_READ_BYTES + LEVEL_LOCAL] += bytes;
+        if (run->opcode == WAVE_LOAD_HIT)
+            counters->of[COUNTER_READ_BYTES + LEVEL_NEAR] += bytes;
         if (run->opcode == WAVE_LDS_WRITE)
             counters->of[COUNTER_WRITE_BYTES + LEVEL_LOCAL] += bytes;
     }

@@ -1,4 +1,4 @@
-/* The instructions of a wavefront core that a GEMM kernel needs.
+/* The instructions of a wavefront core that GEMM kernels, maps and reductions need.
  *
  * Nothing in the hardware holds an instruction back until a load has filled its registers. Instead, two
  * counters tell how many vector-memory and LDS operations are outstanding, operations of a kind end in order,
@@ -19,12 +19,16 @@ typedef enum { WAVE_VMCNT, WAVE_LGKMCNT, WAVE_COUNTER_COUNT, WAVE_UNCOUNTED = -1
 #define WAVE_OPCODES(X)                                                                                      \
     X(WAVE_FMA, "v_fma", WAVE_UNCOUNTED, CLASS_VECTOR)                                                       \
     X(WAVE_MFMA, "v_mfma", WAVE_UNCOUNTED, CLASS_MATRIX)                                                     \
+    X(WAVE_MATH, "v_math", WAVE_UNCOUNTED, CLASS_VECTOR)                                                     \
+    X(WAVE_SPECIAL, "v_special", WAVE_UNCOUNTED, CLASS_SPECIAL)                                              \
     X(WAVE_PACK, "v_perm_b32", WAVE_UNCOUNTED, CLASS_VECTOR)                                                 \
     X(WAVE_VECTOR, "v_add_u32", WAVE_UNCOUNTED, CLASS_INTEGER)                                               \
     X(WAVE_SCALAR, "s_add_u32", WAVE_UNCOUNTED, CLASS_INTEGER)                                               \
     X(WAVE_LDS_READ, "ds_read", WAVE_LGKMCNT, CLASS_LOCAL)                                                   \
     X(WAVE_LDS_WRITE, "ds_write", WAVE_LGKMCNT, CLASS_LOCAL)                                                 \
     X(WAVE_LOAD, "buffer_load", WAVE_VMCNT, CLASS_GLOBAL)                                                    \
+    X(WAVE_LOAD_HIT, "global_load", WAVE_VMCNT, CLASS_LOCAL)                                                 \
+    X(WAVE_STORE, "buffer_store", WAVE_VMCNT, CLASS_GLOBAL)                                                  \
     X(WAVE_WAIT, "s_waitcnt", WAVE_UNCOUNTED, CLASS_CONTROL)                                                 \
     X(WAVE_BARRIER, "s_barrier", WAVE_UNCOUNTED, CLASS_CONTROL)                                              \
     X(WAVE_BRANCH, "s_cbranch_scc1", WAVE_UNCOUNTED, CLASS_CONTROL)
@@ -45,6 +49,8 @@ typedef struct {
     int passes;          /* of an LDS access through the banks, or of a load through L1; a cycle each */
     WaveCounter counter; /* s_waitcnt waits until this counter is at most `outstanding` */
     int outstanding;
+    int cycles;   /* for which each v_math or v_special holds the vector ALU */
+    double bytes; /* that each access moves, if lanes idle or share addresses; otherwise 0 */
 } WaveInstruction;
 
 /* The body of a loop. Starts as {0}. Running out of memory sets `failed` and drops later appends. */

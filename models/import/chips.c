@@ -39,16 +39,18 @@ static const Architecture wavefront_chips[] = {
 #define BEFORE_AMPERE(fp64, shared)                                                                          \
     "has.cp_async=0,shared.reserved_bytes=0,vector.fp64.fmas_per_cycle=" #fp64 ",shared.bytes=" #shared      \
     "," MATRIX(0, 0, 0, 0, 0)
+#define WIDE_SPECIAL ",special.lanes_per_cycle=32"
 #define OLD_TENSOR_CORES "its tensor cores are left out, since the model feeds them by cp.async"
 #define DATA_CENTRE_BLACKWELL "its tensor memory is not modelled"
 
 static const Architecture sm_chips[] = {
     {"2.", "gtx480", true},
-    {"3.", "a100-pcie", false, NULL, BEFORE_AMPERE(8, 48KiB), "Kepler's dual issue is not modelled"},
-    {"5.2", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB)},
-    {"5.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 64KiB)},
+    {"3.", "a100-pcie", false, NULL, BEFORE_AMPERE(8, 48KiB) WIDE_SPECIAL,
+     "Kepler's dual issue is not modelled"},
+    {"5.2", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB) WIDE_SPECIAL},
+    {"5.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 64KiB) WIDE_SPECIAL},
     {"6.0", "a100-pcie", false, NULL, BEFORE_AMPERE(32, 64KiB)},
-    {"6.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB)},
+    {"6.", "a100-pcie", false, NULL, BEFORE_AMPERE(4, 96KiB) WIDE_SPECIAL},
     {"7.5", "a100-pcie", false, NULL, BEFORE_AMPERE(2, 64KiB), OLD_TENSOR_CORES},
     {"7.", "a100-pcie", false, NULL, BEFORE_AMPERE(32, 96KiB), OLD_TENSOR_CORES},
     {"8.0", "a100-pcie", true},

@@ -55,6 +55,11 @@ shared.bytes_per_cycle: {value: 96.01, origin: fitted, source: "takes up how the
 shared.latency_cycles: {value: 23, origin: assumed}
 l1.line_cycles: {value: 1, origin: assumed, source: "as on the H100"}
 cp_async.line_cycles: {value: 0.8269, origin: assumed, source: "as on the H100"}
+vector.latency_cycles: {value: 4, origin: assumed, source: "as on the H100"}
+special.lanes_per_cycle: {value: 16, origin: assumed, source: "as on the H100"}
+special.latency_cycles: {value: 17, origin: assumed, source: "as on the H100"}
+shuffle.latency_cycles: {value: 24, origin: assumed, source: "as on the H100"}
+l1.hit_cycles: {value: 41, origin: assumed, source: "as on the H100"}
 barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}

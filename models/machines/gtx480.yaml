@@ -55,6 +55,11 @@ shared.bytes_per_cycle: {value: 42, origin: measured, source: "for 128-bit loads
 shared.latency_cycles: {value: 52, origin: assumed}
 l1.line_cycles: {value: 2, origin: assumed, source: "64 bytes a clock"}
 cp_async.line_cycles: {value: 1, origin: assumed, source: "unused"}
+vector.latency_cycles: {value: 20, origin: assumed, source: "18 to 22"}
+special.lanes_per_cycle: {value: 4, origin: assumed, source: "four units an SM"}
+special.latency_cycles: {value: 40, origin: assumed, source: "twice the vector units'"}
+shuffle.latency_cycles: {value: 104, origin: assumed, source: "it has no shuffle: a shared store and load"}
+l1.hit_cycles: {value: 52, origin: assumed, source: "as shared memory"}
 barrier_cycles: {value: 40, origin: assumed}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}

@@ -55,6 +55,11 @@ shared.bytes_per_cycle: {value: 123, origin: measured, source: "Nsight Compute's
 shared.latency_cycles: {value: 30, origin: measured, source: "mt4g"}
 l1.line_cycles: {value: 1, origin: measured, source: "Nsight Compute's count of wavefronts"}
 cp_async.line_cycles: {value: 0.8269, origin: fitted}
+vector.latency_cycles: {value: 4, origin: assumed}
+special.lanes_per_cycle: {value: 16, origin: measured, source: "scripts/gpu/probe.cu"}
+special.latency_cycles: {value: 17, origin: measured, source: "scripts/gpu/probe.cu"}
+shuffle.latency_cycles: {value: 24, origin: measured, source: "scripts/gpu/probe.cu"}
+l1.hit_cycles: {value: 41, origin: measured, source: "scripts/gpu/probe.cu; with the addition that makes the address"}
 barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
 icache.bytes: {value: 32768, origin: assumed}

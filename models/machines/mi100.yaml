@@ -51,6 +51,8 @@ lds.banks: {value: 32, origin: spec, source: "AMD's rocprofiler-compute document
 lds.port_bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
 lds.latency_cycles: {value: 50, origin: measured, source: "mt4g"}
 l1.bytes_per_cycle: {value: 64, origin: spec, source: "AMD's rocprofiler-compute documentation"}
+special.lanes_per_cycle: {value: 16, origin: assumed, source: "a quarter of the plain rate"}
+l1.hit_cycles: {value: 135, origin: measured, source: "published micro-benchmarks"}
 barrier_cycles: {value: 80, origin: fitted, source: "one round value for the three AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
 workgroup.setup_cycles: {value: 1500, origin: fitted, source: "one round value for the three AMD chips"}

@@ -85,6 +85,20 @@ TEST(a_base_is_found_beside_the_file) {
     assert_contains(error.message, "chips/circle.yaml:2: more than 8 bases");
 }
 
+TEST(a_key_that_is_newer_than_the_file_is_assumed) {
+    Machine machine;
+    Error error;
+    assert_ok(machine_open(SOURCE_DIR "/tests/released/1.0/sm.yaml", &machine, &error), error);
+    const int key = keys_find(machine.family->machine_keys, "", "special.lanes_per_cycle", NULL);
+    assert_true(machine.value[key] == 16);
+    assert_int_equal(machine.origin[key], ORIGIN_ASSUMED);
+    const Machine before = machine;
+    assert_ok(machine_override(&machine, "special.lanes_per_cycle=32", &error), error);
+    assert_int_not_equal(machine_hash(&machine), machine_hash(&before));
+    assert_int_not_equal(machine.core_hash, before.core_hash);
+    machine_close(&machine);
+}
+
 TEST(faults_come_with_file_and_line) {
     assert_refused("", "mine.yaml:1: not a machine file");
     assert_refused("base: mi100\n", "needs the line 'version: 1'");
@@ -118,6 +132,7 @@ int main(void) {
         cmocka_unit_test(every_built_in_machine_is_described_and_reads_back),
         cmocka_unit_test(a_file_lists_only_what_differs),
         cmocka_unit_test(a_base_is_found_beside_the_file),
+        cmocka_unit_test(a_key_that_is_newer_than_the_file_is_assumed),
         cmocka_unit_test(faults_come_with_file_and_line),
         cmocka_unit_test(limits_hold),
     };

@@ -1,6 +1,9 @@
 /* Every machine key moves some result, on some built-in machine of its family. */
 #include "tests/random_case.h"
 
+#include "models/gpu/cu/pass.h"
+#include "models/gpu/sm/pass.h"
+#include "tests/models/passes.h"
 #include "tuner/tuner.h"
 
 #include <stdlib.h>
@@ -56,6 +59,21 @@ static bool moves_ties(const Machine *machine) {
     return moved;
 }
 
+/* Some keys of a GPU concern only statements that no GEMM has. */
+static void probe_pass(const Machine *machine, uint64_t *seed, bool *moved) {
+    const Family *family = machine->family;
+    if (strcmp(family->name, "dsp") == 0)
+        return;
+    const PassTimer timer = strcmp(family->name, "sm") == 0 ? sm_time_pass : wavefront_time_pass;
+    const Pass pass = random_pass(seed);
+    const double cycles = sound_timing(timer, machine, &pass, 1).cycles;
+    for (int key = 0; key < family->machine_keys.count; key++) {
+        Machine changed = *machine;
+        changed.value[key] = family->machine_keys.keys[key].most;
+        moved[key] = moved[key] || sound_timing(timer, &changed, &pass, 1).cycles != cycles;
+    }
+}
+
 /* The first rounds try each type, since a key may give the chip one that it lacks. */
 static void probe_machine(const Machine *machine, int round, uint64_t *seed, bool *moved) {
     Probe probe = {random_problem(machine, seed, 3000), schedule_empty()};
@@ -76,6 +94,9 @@ static void list_idle_keys(const Machine *machines, int count, const Machine *fi
     bool moved[MACHINE_MOST_KEYS] = {false};
     moved[family->error_key] = moves_ties(first);
     uint64_t seed = 1;
+    for (int round = 0; round < CASES; round++)
+        probe_pass(first, &seed, moved);
+    seed = 1;
     for (int round = 0; round < CASES && memchr(moved, false, (size_t)family->machine_keys.count); round++)
         for (int i = 0; i < count; i++)
             if (machines[i].family == family)

@@ -44,5 +44,9 @@ const Key wavefront_machine_keys[WAVEFRONT_MACHINE_KEY_COUNT] = {
         "what it adds to that if K is split and the element is added to C in place"},
     [WAVEFRONT_SPLIT_CYCLES] = {"split_k.kernel_cycles", "cycles", 0, 1e6, KEY_CORE,
         "the second kernel of a split K, which scales C before or adds up the slices after"},
+    [WAVEFRONT_SPECIAL_LANES_PER_CYCLE] = {"special.lanes_per_cycle", "", 1, 64, KEY_CORE | KEY_HAS_FALLBACK,
+        "exponentials, reciprocals and the like of a CU's vector ALUs", .fallback = 16},
+    [WAVEFRONT_L1_HIT_CYCLES] = {"l1.hit_cycles", "cycles", 1, 1000, KEY_CORE | KEY_HAS_FALLBACK,
+        "of a load that hits in L1", .fallback = 135},
 };
 /* clang-format on */

@@ -1,6 +1,6 @@
 #include "models/gpu/sm/keys.h"
 
-enum { SWITCH = KEY_WHOLE | KEY_CORE };
+enum { SWITCH = KEY_WHOLE | KEY_CORE, ADDED = KEY_CORE | KEY_HAS_FALLBACK };
 
 #define RATE(name, what)                                                                                     \
     { name ".fmas_per_cycle", "FMA/cycle", 0, 1e5, KEY_CORE, what "; 0 if it has none" }
@@ -94,4 +94,17 @@ const Key sm_machine_keys[SM_MACHINE_KEY_COUNT] = {
                                   "power of those loads with which it fades faster"},
     [SM_MERGE_LOADED_BYTES] = {"l2.merge_loaded_bytes", "bytes", 1024, 1e12, 0,
                                "what an SM loads before the fading slows from linear to logarithmic"},
+    [SM_VECTOR_LATENCY_CYCLES] = {"vector.latency_cycles", "cycles", 1, 500, ADDED,
+                                  "from an arithmetic instruction to one that needs its result",
+                                  .fallback = 4},
+    [SM_SPECIAL_LANES_PER_CYCLE] =
+        {"special.lanes_per_cycle", "", 1, 1024, ADDED,
+         "exponentials, reciprocals and the like of an SM's special-function units", .fallback = 16},
+    [SM_SPECIAL_LATENCY_CYCLES] = {"special.latency_cycles", "cycles", 1, 500, ADDED,
+                                   "from one of those to an instruction that needs its result",
+                                   .fallback = 17},
+    [SM_SHUFFLE_LATENCY_CYCLES] = {"shuffle.latency_cycles", "cycles", 1, 500, ADDED,
+                                   "of an exchange between a warp's lanes", .fallback = 24},
+    [SM_L1_HIT_CYCLES] = {"l1.hit_cycles", "cycles", 1, 1000, ADDED, "of a load that hits in L1",
+                          .fallback = 41},
 };

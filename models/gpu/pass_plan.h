@@ -1,0 +1,69 @@
+/* What each thread of a GPU does in a pass, in steps that either core turns into its own instructions. */
+#ifndef MODELS_GPU_PASS_PLAN_H
+#define MODELS_GPU_PASS_PLAN_H
+
+#include "models/gpu/pass_mix.h"
+
+#include <stdbool.h>
+
+enum { PLAN_MOST_STEPS = 24, PLAN_MOST_PHASES = SCOPE_COUNT + 4 };
+
+typedef struct {
+    int lanes;
+    int bank_bytes;           /* that shared memory's banks serve in one pass */
+    int line_bytes;           /* likewise L1 */
+    bool copies_to_shared;    /* without going through registers */
+    int address_instructions; /* to address and guard an access to main memory */
+    const MixLibrary *library;
+} PlanTarget;
+
+/* The first are those of MixKind. */
+typedef enum {
+    PLAN_SINGLE = MIX_SINGLE,
+    PLAN_DOUBLE = MIX_DOUBLE,
+    PLAN_LOGIC = MIX_LOGIC,
+    PLAN_SPECIAL = MIX_SPECIAL,
+    PLAN_BRANCH = MIX_BRANCH,
+    PLAN_ADDRESS,
+    PLAN_LOOP,     /* counting a loop's trips, the same in every lane */
+    PLAN_EXCHANGE, /* a register, between lanes */
+    PLAN_READ_SHARED,
+    PLAN_WRITE_SHARED,
+    PLAN_READ_L1,
+    PLAN_LOAD,
+    PLAN_COPY, /* a load straight into shared memory */
+    PLAN_STORE,
+    PLAN_ATOMIC,
+    PLAN_BARRIER,
+} PlanOp;
+
+/* A run of like instructions. */
+typedef struct {
+    PlanOp op;
+    int count;
+    bool waits; /* for the reads and exchanges before it; main memory is never waited for */
+    int chains; /* of arithmetic: how many of the run are independent of each other */
+    /* Of each access: */
+    int lane_bytes;
+    double passes; /* of the banks, or lines of L1 */
+    double bytes;  /* over the warp, with those that lanes share counted once */
+} PlanStep;
+
+/* An unrolled body that each warp runs `trips` times, at least once. The last trip may be a part of one. */
+typedef struct {
+    double trips;
+    int count;
+    PlanStep steps[PLAN_MOST_STEPS];
+} PlanPhase;
+
+/* There is at least one phase, and none is empty. Each ends before the next begins. */
+typedef struct {
+    int warps; /* that have any of the tile */
+    int count;
+    PlanPhase phases[PLAN_MOST_PHASES];
+    double registers, fmas;
+} PassPlan;
+
+void pass_plan(const PlanTarget *target, const Pass *pass, PassPlan *plan);
+
+#endif
