@@ -21,18 +21,12 @@
 #ifndef PLOTS_FINDINGS_H
 #define PLOTS_FINDINGS_H
 
-#include <jansson.h>
+#include "base/members.h"
 
 enum { REPORT_MOST_ROWS = 2000 };
 
 /* The members of a span in the findings. */
 enum { SPAN_KIND, SPAN_TRACK, SPAN_NAME, SPAN_START, SPAN_END };
-
-/* Members of the findings: "" and 0 where there is none. */
-const char *text_of(const json_t *object, const char *key);
-double number_of(const json_t *object, const char *key);
-const char *text_at(const json_t *array, size_t index);
-double number_at(const json_t *array, size_t index);
 
 /* The position of a string in an array, or -1. */
 int index_of(const json_t *strings, const char *text);

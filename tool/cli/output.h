@@ -2,6 +2,7 @@
 #ifndef TOOL_CLI_OUTPUT_H
 #define TOOL_CLI_OUTPUT_H
 
+#include "base/figure.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -20,23 +21,7 @@ bool output_file(const char *path, Text *text, Error *error);
 
 /* ---- Text for people ---- */
 
-enum { OUTPUT_COLUMNS = 100, FIGURE_BYTES = 48 };
-
-typedef enum {
-    STYLE_TEXT,    /* a string; a number as short as it goes */
-    STYLE_COUNT,   /* 1,234,567 */
-    STYLE_ROUGH,   /* an estimated count: 1,234 or 1.2e+06 */
-    STYLE_REAL,    /* about four digits: 0.1234, 12.34, 12,345 */
-    STYLE_SHARE,   /* a fraction: 0.123 is 12.3% */
-    STYLE_PERCENT, /* 12.3 is 12.3% */
-    STYLE_CHANGE,  /* 12.3 is +12.30% */
-    STYLE_BYTES,   /* 1.5 GiB */
-    STYLE_TIME_US, /* 12.34 ms */
-} Style;
-
-/* Returns `text`. FIGURE gives it a buffer that lasts to the end of the block. */
-const char *output_figure(Style style, double value, char text[FIGURE_BYTES]);
-#define FIGURE(style, value) output_figure(style, (double)(value), (char[FIGURE_BYTES]){0})
+enum { OUTPUT_COLUMNS = 100 };
 
 /* "  label      text", wrapped under itself at spaces. */
 void output_field(const char *label, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -49,11 +34,6 @@ enum { TABLE_MOST_SHOWN = 24 };
 
 /* Text shows only these fields, and leaves out a column that is empty throughout. CSV shows every scalar
  * field of the first row, and JSON a list of the whole records. */
-typedef struct {
-    const char *field, *heading;
-    Style style;
-} Column;
-
 typedef struct {
     Format format;
     const Column *columns;

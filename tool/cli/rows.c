@@ -49,7 +49,7 @@ static const char *cell_text(const Column *column, const json_t *row, char figur
         return figure;
     }
     if (json_is_number(value))
-        return output_figure(column->style, json_number_value(value), figure);
+        return figure_format(column->style, json_number_value(value), figure);
     if (json_is_string(value))
         return json_string_value(value);
     return json_is_true(value) ? "yes" : "";
