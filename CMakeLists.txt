@@ -51,7 +51,7 @@ add_subdirectory(sim/simgrid/helper)
 add_subdirectory(studies/sweep/mpi)
 add_dependencies(core tilesim-simgrid)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS tool/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS tool/cli/*.c tool/requests/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
 add_library(commands STATIC ${cli_sources})
 target_link_libraries(commands PUBLIC core)

@@ -1,4 +1,4 @@
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* One search, as text for people. */
 #include "base/arith.h"
-#include "tool/cli/tune.h"
+#include "tool/requests/tune.h"
 #include "tuner/export/exporter.h"
 
 #include <stdio.h>

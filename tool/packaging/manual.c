@@ -1,5 +1,5 @@
 /* Prints the man page from the tables of commands and options. */
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 #include "tool/include/tilesim.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* tune --workload: each layer, and the total with a launch for every time that a layer runs. */
 #include "base/arith.h"
-#include "tool/cli/tune.h"
+#include "tool/requests/tune.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The table of a sweep over varied keys. Data formats have a row for each point; text has one for each
  * design. */
 #include "base/arith.h"
-#include "tool/cli/results.h"
-#include "tool/cli/sweep.h"
+#include "tool/requests/frame/results.h"
+#include "tool/requests/sweep.h"
 
 #include <math.h>
 #include <stdio.h>

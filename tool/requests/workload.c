@@ -1,5 +1,5 @@
 #include "base/arith.h"
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 #include <inttypes.h>
 #include <stdio.h>

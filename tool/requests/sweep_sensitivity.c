@@ -1,8 +1,8 @@
 /* The ranking of `sweep --sensitivity`. */
 #include "base/arith.h"
 #include "studies/sweep/sensitivity.h"
-#include "tool/cli/results.h"
-#include "tool/cli/sweep.h"
+#include "tool/requests/frame/results.h"
+#include "tool/requests/sweep.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
 
 #include "studies/cases/cases.h"
 #include "studies/cases/record.h"
-#include "tool/cli/options.h"
+#include "tool/requests/frame/options.h"
 #include "tool/cli/output.h"
-#include "tool/cli/pictures.h"
+#include "tool/requests/frame/pictures.h"
 #include "tool/cli/terminal.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "studies/verify/verify.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 static json_t *record_verdict(const Cli *cli, const Trace *trace, const Verdict *verdict,
                               const char *summary) {

@@ -1,5 +1,5 @@
 #include "base/arith.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 typedef struct {
     Cli *cli;

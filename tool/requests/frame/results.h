@@ -2,7 +2,7 @@
 #ifndef TOOL_CLI_RESULTS_H
 #define TOOL_CLI_RESULTS_H
 
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 /* "4096x4096x4096 fp64 nn", with the batch, output type, beta or convolution where they matter. */
 void describe_problem(const Problem *problem, Text *text);

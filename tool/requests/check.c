@@ -1,6 +1,6 @@
 #include "studies/check/check.h"
 #include "base/arith.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "tool/cli/sweep.h"
+#include "tool/requests/sweep.h"
 
 #include "base/arith.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "models/import/import.h"
 #include "base/file.h"
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 #include <stdio.h>
 #include <string.h>

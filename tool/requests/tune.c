@@ -1,4 +1,4 @@
-#include "tool/cli/tune.h"
+#include "tool/requests/tune.h"
 #include "tuner/export/exporter.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What happens around every command: its options are checked, its machine opened, its pictures written. */
 #include "base/arith.h"
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 #include <stdarg.h>
 #include <stdio.h>

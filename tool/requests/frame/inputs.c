@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "base/file.h"
 #include "models/schedule.h"
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 enum { TRACE_MOST_FILE_BYTES = 1 << 20 };
 

@@ -1,4 +1,4 @@
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 static bool run_trace(Cli *cli, Error *error) {
     Trace trace;

@@ -1,4 +1,4 @@
-#include "tool/cli/options.h"
+#include "tool/requests/frame/options.h"
 
 #include "studies/cases/record.h"
 

@@ -1,10 +1,10 @@
 /* Gathers the findings that plots/findings.h describes, and writes the files that were asked for. */
-#include "tool/cli/pictures.h"
+#include "tool/requests/frame/pictures.h"
 
 #include "base/file.h"
 #include "plots/findings.h"
 #include "plots/plot.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -2,7 +2,7 @@
 #ifndef TOOL_CLI_TUNE_H
 #define TOOL_CLI_TUNE_H
 
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 /* One search, as text for people. */
 bool show_tuning(const Cli *cli, const Tuning *tuning, Error *error);

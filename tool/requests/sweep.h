@@ -3,7 +3,7 @@
 #define TOOL_CLI_SWEEP_H
 
 #include "studies/sweep/sweep.h"
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 bool print_grid(Cli *cli, Sweep *sweep, Error *error);
 bool print_sensitivity(Cli *cli, Sweep *sweep, Error *error);

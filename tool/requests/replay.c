@@ -1,4 +1,4 @@
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 static bool run_replay(Cli *cli, Error *error) {
     const char *path = cli->arguments.operand;

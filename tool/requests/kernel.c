@@ -1,4 +1,4 @@
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "tool/cli/cli.h"
+#include "tool/requests/frame/request.h"
 
 extern const Command machines_command;
 extern const Command run_command;

@@ -1,7 +1,7 @@
 #include "studies/calibrate/calibrate.h"
 #include "base/arith.h"
 #include "base/file.h"
-#include "tool/cli/results.h"
+#include "tool/requests/frame/results.h"
 
 #include <math.h>
 #include <stdio.h>
