@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,10 +14,12 @@ typedef struct {
     int64_t count;
     void (*task)(void *context, int64_t index);
     void *context;
+    locale_t locale;
 } Work;
 
 static void *take_tasks(void *argument) {
     Work *work = argument;
+    uselocale(work->locale);
     for (int64_t index = work->next++; index < work->count; index = work->next++)
         work->task(work->context, index);
     return NULL;
@@ -27,7 +30,7 @@ int parallel_processors(void) {
 }
 
 void parallel_for(int jobs, int64_t count, void (*task)(void *context, int64_t index), void *context) {
-    Work work = {.count = count, .task = task, .context = context};
+    Work work = {.count = count, .task = task, .context = context, .locale = uselocale((locale_t)0)};
     const int64_t wanted = min64(min64(jobs > 0 ? jobs : parallel_processors(), MOST_THREADS), count);
     pthread_t threads[MOST_THREADS];
     pthread_attr_t attributes;

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Runs task(context, 0 .. count - 1) on up to `jobs` threads, the caller's among them; 0 jobs means one a
- * processor. Tasks start in order. */
+ * processor. Tasks start in order, and run in the caller's locale. */
 void parallel_for(int jobs, int64_t count, void (*task)(void *context, int64_t index), void *context);
 
 int parallel_processors(void);
