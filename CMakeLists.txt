@@ -35,7 +35,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 jansson nlopt sqli
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c)
+     base/*.c isa/*.c sim/*.c workloads/*.c models/*.c tuner/*.c studies/*.c plots/*.c tool/requests/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/sim/simgrid/helper/|/studies/sweep/mpi/")
 file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.c)
 add_library(core STATIC ${core_sources} ${tool_sources})
@@ -51,12 +51,9 @@ add_subdirectory(sim/simgrid/helper)
 add_subdirectory(studies/sweep/mpi)
 add_dependencies(core tilesim-simgrid)
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS tool/cli/*.c tool/requests/*.c)
-list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
-add_library(commands STATIC ${cli_sources})
-target_link_libraries(commands PUBLIC core)
-add_executable(tilesim tool/cli/main.c)
-target_link_libraries(tilesim PRIVATE commands)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS tool/cli/*.c)
+add_executable(tilesim ${cli_sources})
+target_link_libraries(tilesim PRIVATE core)
 install(TARGETS tilesim)
 
 add_subdirectory(tool)

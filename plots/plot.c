@@ -53,6 +53,14 @@ static bool has_layers(const json_t *findings) {
     return false;
 }
 
+static bool has_arithmetic(const json_t *findings) {
+    const json_t *layers = json_object_get(findings, "layers");
+    for (size_t i = 0; i < json_array_size(layers); i++)
+        if (number_of(json_array_get(layers, i), "flops_per_byte") > 0)
+            return has_layers(findings);
+    return false;
+}
+
 static const PlotKind kinds[] = {
     {"search", "The search",
      "Left: the schedules that remain after each constraint and each cut of the search. Right: the best time "
@@ -76,7 +84,7 @@ static const PlotKind kinds[] = {
      "Speed against the work done for each byte of simulated main-memory traffic. Main memory limits what "
      "lies "
      "under the slope, and arithmetic what lies under the flat.",
-     has_layers, chart_roofline},
+     has_arithmetic, chart_roofline},
     {"breakdown", "Breakdown", "Where the time of the core that ends last goes.", has_layers,
      chart_breakdown},
 };

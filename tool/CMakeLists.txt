@@ -2,9 +2,10 @@
 # symbol local, so that none can clash with a program's own.
 set(merged ${CMAKE_CURRENT_BINARY_DIR}/libtilesim.o)
 if(APPLE) # whose linker makes hidden symbols local by itself
-  set(merge_flags -Wl,-u,_tilesim_run,-u,_tilesim_version)
+  set(merge_flags -Wl,-u,_tilesim_run,-u,_tilesim_result_free,-u,_tilesim_version)
 else()
-  set(merge_flags -Wl,-u,tilesim_run,-u,tilesim_version COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged})
+  set(merge_flags -Wl,-u,tilesim_run,-u,tilesim_result_free,-u,tilesim_version
+                  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged})
 endif()
 add_custom_command(
   OUTPUT ${merged}
@@ -14,7 +15,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(merged_library DEPENDS ${merged})
 
-set(needed_libraries yaml jansson ${CMAKE_DL_LIBS} pthread m)
+set(needed_libraries yaml jansson csv nlopt sqlite3 ${CMAKE_DL_LIBS} pthread m)
 foreach(kind shared static)
   string(TOUPPER ${kind} type)
   add_library(tilesim_${kind} ${type} ${merged})

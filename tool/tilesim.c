@@ -1,70 +1,29 @@
-/* The public interface, over the same functions and records that the command line uses. */
+/* The public functions for machines, options and requests. */
 #include "tool/include/tilesim.h"
 
 #include "models/schedule.h"
-#include "studies/cases/record.h"
+#include "tool/call.h"
+#include "tool/requests/commands.h"
+#include "tool/requests/run.h"
+#include "tool/requests/tune.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-_Static_assert((int)ERROR_REFUSED == TILESIM_REFUSED && (int)ERROR_INPUT == TILESIM_BAD_INPUT &&
-                   (int)ERROR_SYSTEM == TILESIM_SYSTEM && (int)ERROR_INTERRUPTED == TILESIM_CANCELLED,
-               "the kinds of error are handed on as they are");
 
 struct TilesimMachine {
     Machine machine;
     Text overrides;
 };
 
-enum { ENGINE, EXACT, JOBS, TOP, TIME_LIMIT, EXHAUSTIVE, CONFIRM, SETTING_COUNT };
-
-struct TilesimOptions {
-    double value[SETTING_COUNT];
-    atomic_bool stop;
-};
-
-struct TilesimResult {
-    json_t *record;
-};
-
 static const Key settings_keys[SETTING_COUNT] = {
-    [ENGINE] = {"engine", "", .words = engine_names}, [EXACT] = {"exact", "", 0, 1, KEY_WHOLE},
-    [JOBS] = {"jobs", "", 0, 4096, KEY_WHOLE},        [TOP] = {"top", "", 1, TUNE_MOST_TOP, KEY_WHOLE},
-    [TIME_LIMIT] = {"time_limit", "s", 0, 1e7},       [EXHAUSTIVE] = {"exhaustive", "", 0, 1, KEY_WHOLE},
-    [CONFIRM] = {"confirm", "", 0, 1, KEY_WHOLE},
+    [SETTING_ENGINE] = {"engine", "", .words = engine_names},
+    [SETTING_EXACT] = {"exact", "", 0, 1, KEY_WHOLE},
+    [SETTING_JOBS] = {"jobs", "", 0, 4096, KEY_WHOLE},
+    [SETTING_TOP] = {"top", "", 1, TUNE_MOST_TOP, KEY_WHOLE},
+    [SETTING_TIME_LIMIT] = {"time_limit", "s", 0, 1e7},
+    [SETTING_EXHAUSTIVE] = {"exhaustive", "", 0, 1, KEY_WHOLE},
+    [SETTING_CONFIRM] = {"confirm", "", 0, 1, KEY_WHOLE},
 };
-
-/* A call runs in the C locale, since the host program's may write 1,5 for 1.5. */
-typedef struct {
-    locale_t ours, theirs;
-    Error error;
-} Call;
-
-static Call call_begin(void) {
-    Call call = {.ours = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
-    if (call.ours)
-        call.theirs = uselocale(call.ours);
-    error_out_of_memory(&call.error); /* the cause of any failure that names no other */
-    return call;
-}
-
-static bool call_end(Call *call, bool ok, TilesimError *error) {
-    if (call->ours) {
-        uselocale(call->theirs);
-        freelocale(call->ours);
-    }
-    if (!ok && error) {
-        error->kind = (TilesimErrorKind)call->error.kind;
-        text_copy(error->message, sizeof error->message, call->error.message);
-    }
-    return ok;
-}
-
-static const char *or_empty(const char *text) {
-    return text ? text : "";
-}
 
 /* ---- Machines ---- */
 
@@ -130,105 +89,100 @@ void tilesim_options_free(TilesimOptions *options) {
     free(options);
 }
 
-/* ---- Simulating and tuning ---- */
-
-/* Both return NULL on failure. */
-typedef json_t *(*Work)(const Job *job, const TuneOptions *options, const Provenance *provenance,
-                        Error *error);
-
-static json_t *run_once(const Job *job, const TuneOptions *options, const Provenance *provenance,
-                        Error *error) {
-    const SimOptions sim = {.engine = options->engine, .exact = options->exact, .monitor = options->monitor};
-    Result result;
-    if (!evaluate_schedule(job, &options->fixed, &sim, &result, error))
-        return NULL;
-    return record_detailed(provenance, &(Outcome){.result = &result});
+void tilesim_options_on_message(TilesimOptions *options, TilesimMessageHandler handler, void *context) {
+    options->handlers.on_message = handler;
+    options->handlers.message_context = context;
 }
 
-static json_t *search(const Job *job, const TuneOptions *options, const Provenance *provenance,
-                      Error *error) {
-    Tuning *tuning = calloc(1, sizeof *tuning);
-    json_t *record = tuning && tune(job, options, tuning, error) ? record_tuning(provenance, tuning) : NULL;
-    free(tuning);
-    return record;
+void tilesim_options_on_progress(TilesimOptions *options, TilesimProgressHandler handler, void *context) {
+    options->handlers.on_progress = handler;
+    options->handlers.progress_context = context;
 }
 
-static TilesimResult *perform(Work work, const TilesimMachine *handle, const char *problem_text,
-                              const char *schedule, const TilesimOptions *given, TilesimError *error) {
+void tilesim_options_on_row(TilesimOptions *options, TilesimRowHandler handler, void *context) {
+    options->handlers.on_row = handler;
+    options->handlers.row_context = context;
+}
+
+/* ---- Simulating and tuning: requests whose machine is open already ---- */
+
+static TilesimResult *evaluate(bool searches, const TilesimMachine *handle, const char *problem_text,
+                               const char *schedule, const TilesimOptions *given, TilesimError *error) {
     static const TilesimOptions defaults = {{0}};
     const double *value = given ? given->value : defaults.value;
     const Machine *machine = &handle->machine;
-    const Monitor monitor = {.stop = given ? &given->stop : NULL};
-    TuneOptions options = {.fixed = schedule_empty(),
-                           .top = (int)value[TOP],
-                           .jobs = (int)value[JOBS],
-                           .exhaustive = value[EXHAUSTIVE] != 0,
-                           .time_limit_s = value[TIME_LIMIT],
-                           .engine = (EngineKind)value[ENGINE],
-                           .exact = value[EXACT] != 0,
-                           .confirm = value[CONFIRM] != 0,
-                           .monitor = &monitor};
-    const Provenance provenance = {machine, text_string(&handle->overrides), options.engine, options.exact};
     Call call = call_begin();
+    Reply reply;
+    call_open_reply(&call, given, &reply);
+    TuneOptions options = {.fixed = schedule_empty(),
+                           .top = (int)value[SETTING_TOP],
+                           .jobs = (int)value[SETTING_JOBS],
+                           .exhaustive = value[SETTING_EXHAUSTIVE] != 0,
+                           .time_limit_s = value[SETTING_TIME_LIMIT],
+                           .engine = (EngineKind)value[SETTING_ENGINE],
+                           .exact = value[SETTING_EXACT] != 0,
+                           .confirm = value[SETTING_CONFIRM] != 0,
+                           .monitor = &reply.monitor};
+    const Request request = {
+        &reply, .sim = {.engine = options.engine, .exact = options.exact, .monitor = options.monitor},
+        .machine = machine,
+        .provenance = {machine, text_string(&handle->overrides), options.engine, options.exact}};
     Problem problem;
-    TilesimResult *result = calloc(1, sizeof *result);
-    if (result && problem_parse(or_empty(problem_text), &problem, &call.error) &&
-        schedule_parse(machine->family, or_empty(schedule), &options.fixed, &call.error))
-        result->record = work(&(Job){machine, &problem}, &options, &provenance, &call.error);
-    if (call_end(&call, result && result->record, error))
-        return result;
-    free(result);
-    return NULL;
+    const bool ok = problem_parse(or_empty(problem_text), &problem, &call.error) &&
+                    schedule_parse(machine->family, or_empty(schedule), &options.fixed, &call.error) &&
+                    (searches ? tune_problem(&request, &problem, options, &call.error)
+                              : run_problem(&request, &problem, &options.fixed, &call.error));
+    return call_end_reply(&call, &reply, ok, error);
 }
 
 TilesimResult *tilesim_run(const TilesimMachine *machine, const char *problem, const char *schedule,
                            const TilesimOptions *options, TilesimError *error) {
-    return perform(run_once, machine, problem, schedule, options, error);
+    return evaluate(false, machine, problem, schedule, options, error);
 }
 
 TilesimResult *tilesim_tune(const TilesimMachine *machine, const char *problem, const char *schedule,
                             const TilesimOptions *options, TilesimError *error) {
-    return perform(search, machine, problem, schedule, options, error);
+    return evaluate(true, machine, problem, schedule, options, error);
 }
 
-/* ---- Results ---- */
+/* ---- Requests ---- */
 
-static const json_t *find_field(const json_t *value, const char *path) {
-    while (value && *path) {
-        const size_t length = strcspn(path, ".");
-        char name[KEY_TEXT_BYTES];
-        text_copy(name, length < sizeof name ? length + 1 : sizeof name, path);
-        char *end = NULL;
-        const unsigned long index = strtoul(name, &end, 10);
-        value = json_is_array(value) && *name && !*end ? json_array_get(value, index)
-                                                       : json_object_get(value, name);
-        path += length + (path[length] == '.');
-    }
-    return value;
-}
-
-double tilesim_result_number(const TilesimResult *result, const char *field) {
-    const json_t *value = find_field(result->record, or_empty(field));
-    if (json_is_boolean(value))
-        return json_is_true(value) ? 1 : 0;
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-const char *tilesim_result_text(const TilesimResult *result, const char *field) {
-    return json_string_value(find_field(result->record, or_empty(field)));
-}
-
-char *tilesim_result_json(const TilesimResult *result) {
+const TilesimCommand *tilesim_command_find(const char *name, TilesimError *error) {
     Call call = call_begin();
-    Text json = {0};
-    record_json(result->record, JSON_INDENT(2), &json);
-    if (!call_end(&call, !json.failed, NULL))
-        text_free(&json);
-    return json.data;
+    const Command *command = command_find(or_empty(name), &call.error);
+    return call_end(&call, command != NULL, error) ? &command->about : NULL;
 }
 
-void tilesim_result_free(TilesimResult *result) {
-    if (result)
-        json_decref(result->record);
-    free(result);
+static bool check_no_settings(const TilesimOptions *options, Error *error) {
+    for (int i = 0; options && i < SETTING_COUNT; i++)
+        if (options->value[i] != 0)
+            return error_set(error, ERROR_INPUT,
+                             "the options set %s, but a request holds all its own settings",
+                             settings_keys[i].name);
+    return true;
+}
+
+TilesimResult *tilesim_request_tree(const char *command, const json_t *request, const TilesimOptions *options,
+                                    TilesimError *error) {
+    Call call = call_begin();
+    Reply reply;
+    call_open_reply(&call, options, &reply);
+    const Command *found = command_find(or_empty(command), &call.error);
+    const bool ok = found && check_no_settings(options, &call.error) &&
+                    request_perform(found, request, &reply, &call.error);
+    return call_end_reply(&call, &reply, ok, error);
+}
+
+TilesimResult *tilesim_request(const char *command, const char *request, const TilesimOptions *options,
+                               TilesimError *error) {
+    Call call = call_begin();
+    json_error_t fault;
+    json_t *tree = json_loads(request ? request : "{}", JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    if (!tree)
+        error_set(&call.error, ERROR_INPUT, "the request is not JSON: line %d, column %d: %s", fault.line,
+                  fault.column, fault.text);
+    TilesimResult *result =
+        call_end(&call, tree != NULL, error) ? tilesim_request_tree(command, tree, options, error) : NULL;
+    json_decref(tree);
+    return result;
 }

@@ -1,4 +1,6 @@
-#include "tool/requests/frame/request.h"
+#include "tool/cli/help.h"
+
+#include "tool/cli/output.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,15 +19,15 @@ static void print_examples(const char *lines) {
 void help_overview(void) {
     printf("tilesim simulates and tunes matrix multiplication on many-core chips.\n\n"
            "Usage: tilesim COMMAND [OPTION]...\n\nCommands:\n");
-    for (int i = 0; command_at(i); i++)
-        printf("  %-11s%s\n", command_at(i)->name, command_at(i)->summary);
+    for (int i = 0; tilesim_command(i); i++)
+        printf("  %-11s%s\n", tilesim_command(i)->name, tilesim_command(i)->summary);
     print_examples("tilesim machines\n"
                    "tilesim tune --machine mt3000 --gemm 4096x4096x4096 --dtype fp64\n");
     printf("\n`tilesim COMMAND --help` describes a command, and `tilesim --version` gives the version.\n"
            "Exit status: 0 done, 1 the answer is no, 2 bad usage or input, 130 interrupted.\n");
 }
 
-void help_command(const Command *command) {
+void help_command(const TilesimCommand *command) {
     printf("%s.\n\n", command->summary);
     output_wrapped(command->usage, printf("Usage: tilesim %s ", command->name));
     if (command->details) {
@@ -33,14 +35,15 @@ void help_command(const Command *command) {
         output_wrapped(command->details, 0);
     }
     printf("\nOptions:\n");
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        if (!(command->options >> i & 1U))
+    for (int i = 0; tilesim_flag(i); i++) {
+        const TilesimFlag *flag = tilesim_flag(i);
+        if (!tilesim_command_takes(command, flag))
             continue;
-        const OptionRow *row = option_row((Option)i);
         char label[2 * OPTION_COLUMNS];
-        snprintf(label, sizeof label, "%s %s%s%s", row->key.name, row->placeholder ? row->placeholder : "",
-                 i == OPTION_FORMAT && command->prints_yaml ? "|yaml" : "", row->repeats ? "..." : "");
-        output_wrapped(row->key.help, printf("  %-*s ", OPTION_COLUMNS, label));
+        snprintf(label, sizeof label, "%s %s%s%s", flag->name, flag->placeholder ? flag->placeholder : "",
+                 strcmp(flag->name, "--format") == 0 && command->prints_yaml ? "|yaml" : "",
+                 flag->repeats ? "..." : "");
+        output_wrapped(flag->help, printf("  %-*s ", OPTION_COLUMNS, label));
     }
     print_examples(command->examples);
 }

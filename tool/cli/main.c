@@ -1,30 +1,27 @@
-#include "tool/requests/frame/request.h"
-#include "tool/include/tilesim.h"
+#include "tool/cli/command.h"
+#include "tool/cli/help.h"
+#include "tool/cli/output.h"
+#include "tool/cli/terminal.h"
 
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { STATUS_DONE, STATUS_NO, STATUS_BAD_INPUT, STATUS_SIGNALLED = 128, MOST_COMMANDS = 32 };
+enum { STATUS_DONE, STATUS_NO, STATUS_BAD_INPUT, STATUS_SIGNALLED = 128 };
 
 static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static const Command *find_command(const char *name, Error *error) {
-    const char *names[MOST_COMMANDS];
-    int count = 0;
-    for (; count < MOST_COMMANDS && command_at(count); count++) {
-        names[count] = command_at(count)->name;
-        if (strcmp(names[count], name) == 0)
-            return command_at(count);
-    }
+static const TilesimCommand *find_command(const char *name, Error *error) {
+    TilesimError unknown;
+    const TilesimCommand *command = tilesim_command_find(name, &unknown);
     if (name[0] == '-')
         error_set(error, ERROR_INPUT, "a command must come before '%.64s'; see `tilesim --help`", name);
-    else
-        text_unknown_name(error, "command", name, names, count);
-    return NULL;
+    else if (!command)
+        error_set(error, ERROR_INPUT, "%s", unknown.message);
+    return command;
 }
 
 static bool dispatch(int count, char *const *words, Error *error) {
@@ -39,7 +36,7 @@ static bool dispatch(int count, char *const *words, Error *error) {
         help_overview();
         return true;
     }
-    const Command *command = find_command(words[wants_help ? 1 : 0], error);
+    const TilesimCommand *command = find_command(words[wants_help ? 1 : 0], error);
     if (!command)
         return false;
     for (int i = 1; i < count; i++)

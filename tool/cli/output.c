@@ -1,7 +1,5 @@
 #include "tool/cli/output.h"
 
-#include "base/file.h"
-#include "studies/cases/record.h"
 #include "tool/cli/terminal.h"
 
 #include <errno.h>
@@ -19,35 +17,6 @@ bool output_check(Error *error) {
         return error_set(error, errno == EPIPE ? ERROR_INTERRUPTED : ERROR_SYSTEM,
                          "cannot write to standard output: %s", strerror(errno));
     return error_set(error, ERROR_SYSTEM, "cannot write to standard output");
-}
-
-bool output_record(Format format, json_t *record, Error *error) {
-    if (!record)
-        return error_out_of_memory(error);
-    Text text = {0};
-    if (format == FORMAT_CSV) {
-        record_csv_header(record, &text);
-        record_csv_row(record, record, &text);
-    } else {
-        record_json(record, JSON_INDENT(2), &text);
-        text_append(&text, "\n", 1);
-    }
-    const bool failed = text.failed;
-    terminal_clear();
-    fputs(failed ? "" : text_string(&text), stdout);
-    text_free(&text);
-    json_decref(record);
-    return !failed || error_out_of_memory(error);
-}
-
-bool output_file(const char *path, Text *text, Error *error) {
-    bool ok = !text->failed || error_out_of_memory(error);
-    if (ok && strcmp(path, "-") == 0)
-        fputs(text_string(text), stdout);
-    else if (ok)
-        ok = file_replace(path, text_string(text), text->length, error);
-    text_free(text);
-    return ok;
 }
 
 /* A word is never broken, so a schedule stays one piece that can be copied. */

@@ -1,13 +1,11 @@
-/* The tables of tool/cli/output.h. */
+#include "tool/cli/rows.h"
+
 #include "base/arith.h"
-#include "studies/cases/record.h"
-#include "tool/cli/output.h"
 #include "tool/cli/terminal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <wchar.h>
 
 /* A longer cell pushes its own row to the right and leaves the others alone. */
@@ -104,58 +102,31 @@ static void print_waiting_rows(Rows *rows) {
     json_array_clear(rows->waiting);
 }
 
-static bool add_text_row(Rows *rows, json_t *row) {
-    if (!rows->waiting)
-        rows->waiting = json_array();
-    if (json_array_append(rows->waiting, row) != 0)
+void rows_start(Rows *rows, const Column *columns, int column_count, int indent) {
+    *rows = (Rows){(int)min64(column_count, ROWS_MOST_COLUMNS), .indent = indent, .waiting = json_array()};
+    memcpy(rows->columns, columns, (size_t)rows->column_count * sizeof *columns);
+}
+
+bool rows_add(Rows *rows, const json_t *row) {
+    if (json_array_append(rows->waiting, (json_t *)row) != 0)
         return false;
     if (json_array_size(rows->waiting) == MOST_WAITING_ROWS)
         print_waiting_rows(rows);
     return true;
 }
 
-static bool add_data_row(Rows *rows, json_t *row) {
-    Text text = {0};
-    if (rows->format == FORMAT_JSON) {
-        text_printf(&text, "%s\n  ", rows->count == 0 ? "[" : ",");
-        record_json(row, 0, &text);
-    } else {
-        if (!rows->first) {
-            rows->first = json_incref(row);
-            record_csv_header(row, &text);
-        }
-        record_csv_row(rows->first, row, &text);
-    }
-    const bool ok = !text.failed;
-    if (isatty(STDOUT_FILENO))
-        terminal_clear();
-    fputs(ok ? text_string(&text) : "", stdout);
-    text_free(&text);
-    return ok;
-}
-
-bool rows_add(Rows *rows, json_t *row, Error *error) {
-    rows->column_count = (int)min64(rows->column_count, TABLE_MOST_SHOWN);
-    const bool ok = row && (rows->format == FORMAT_TEXT ? add_text_row(rows, row) : add_data_row(rows, row));
-    json_decref(row);
-    rows->count += ok;
-    return ok ? !ferror(stdout) || output_check(error) : error_out_of_memory(error);
-}
-
-bool rows_end(Rows *rows, Error *error) {
-    if (rows->format == FORMAT_TEXT)
-        print_waiting_rows(rows);
-    if (rows->format == FORMAT_JSON && (rows->count > 0 || error))
-        fputs(rows->count > 0 ? "\n]\n" : "[]\n", stdout);
-    json_decref(rows->first);
+void rows_end(Rows *rows) {
+    print_waiting_rows(rows);
     json_decref(rows->waiting);
-    rows->first = rows->waiting = NULL;
-    return output_check(error);
+    *rows = (Rows){0};
 }
 
-bool rows_print(Rows *rows, const json_t *list, Error *error) {
-    bool ok = list || error_out_of_memory(error);
+bool rows_print(const Column *columns, int column_count, const json_t *list) {
+    Rows rows;
+    rows_start(&rows, columns, column_count, 2);
+    bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(list); i++)
-        ok = rows_add(rows, json_incref(json_array_get(list, i)), error);
-    return rows_end(rows, ok ? error : NULL) && ok;
+        ok = rows_add(&rows, json_array_get(list, i));
+    rows_end(&rows);
+    return ok;
 }

@@ -1,5 +1,7 @@
 #include "tool/cli/terminal.h"
 
+#include "base/parallel.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,7 +15,7 @@ static const double REDRAW_S = 0.1;
 
 /* The program's only mutable global: a signal handler can reach nothing else. */
 static struct {
-    atomic_bool stop;
+    TilesimOptions *_Atomic options;
     atomic_int number;
     atomic_llong at_ms;
 } interruption;
@@ -21,10 +23,12 @@ static struct {
 /* `timeout` and some launchers send one interruption twice, so only a later repeat is taken as impatience. */
 static void on_signal(int number) {
     const long long now_ms = (long long)(monotonic_seconds() * 1e3);
-    if (!interruption.stop) {
+    if (!interruption.number) {
         interruption.at_ms = now_ms;
         interruption.number = number;
-        interruption.stop = true;
+        TilesimOptions *options = interruption.options;
+        if (options)
+            tilesim_options_cancel(options);
     } else if (now_ms - interruption.at_ms > 1000) {
         signal(number, SIG_DFL);
         raise(number);
@@ -58,13 +62,18 @@ static void draw_progress(void *context, const char *activity, double fraction_d
     fprintf(stderr, "\r[%s] %3.0f%%  %.46s\033[K", bar, 100 * fraction, activity);
 }
 
-Monitor terminal_monitor(Terminal *terminal) {
+void terminal_watch(Terminal *terminal, TilesimOptions *options) {
+    interruption.options = options;
     struct sigaction action = {.sa_handler = on_signal};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     terminal->next_draw_s = monotonic_seconds() + FIRST_DRAW_S;
-    return (Monitor){&interruption.stop, can_draw() ? draw_progress : NULL, terminal};
+    tilesim_options_on_progress(options, can_draw() ? draw_progress : NULL, terminal);
+}
+
+void terminal_unwatch(void) {
+    interruption.options = NULL;
 }
 
 void terminal_say(const char *format, ...) {
@@ -78,13 +87,4 @@ void terminal_say(const char *format, ...) {
             *at = '?';
     terminal_clear();
     fprintf(stderr, "tilesim: %s\n", message);
-}
-
-static void warn(void *context, const char *message) {
-    (void)context;
-    terminal_say("warning: %s", message);
-}
-
-Warnings terminal_warnings(void) {
-    return (Warnings){warn, NULL};
 }

@@ -1,7 +1,7 @@
 # The man page is printed from the tables that drive the command line, so it cannot fall behind them.
 if(NOT CMAKE_CROSSCOMPILING)
   add_executable(write_manual manual.c)
-  target_link_libraries(write_manual PRIVATE commands)
+  target_link_libraries(write_manual PRIVATE core)
   add_custom_command(OUTPUT tilesim.1 COMMAND write_manual > tilesim.1 DEPENDS write_manual)
   add_custom_target(manual ALL DEPENDS tilesim.1)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tilesim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -1,5 +1,4 @@
 /* Prints the man page from the tables of commands and options. */
-#include "tool/requests/frame/request.h"
 #include "tool/include/tilesim.h"
 
 #include <stdio.h>
@@ -20,17 +19,17 @@ static void print_line(const char *before, const char *text, const char *after) 
     puts(after);
 }
 
-static void print_command(const Command *command) {
+static void print_command(const TilesimCommand *command) {
     printf(".SS %s\n.B tilesim %s\n", command->name, command->name);
     print_line("", command->usage, "");
     print_line(".PP\n", command->summary, ".");
     if (command->details)
         print_line("", command->details, "");
     const char *separator = ".PP\nOptions: ";
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        if (command->options >> i & 1U) {
+    for (int i = 0; tilesim_flag(i); i++) {
+        if (tilesim_command_takes(command, tilesim_flag(i))) {
             fputs(separator, stdout);
-            print_escaped(option_row((Option)i)->key.name);
+            print_escaped(tilesim_flag(i)->name);
             separator = ", ";
         }
     }
@@ -45,14 +44,14 @@ int main(void) {
          "and\n"
          "searches for the fastest schedule. Results go to standard output, and all else to standard error.\n"
          ".SH COMMANDS");
-    for (int i = 0; command_at(i); i++)
-        print_command(command_at(i));
+    for (int i = 0; tilesim_command(i); i++)
+        print_command(tilesim_command(i));
     puts(".SH OPTIONS");
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        const OptionRow *row = option_row((Option)i);
-        print_line(".TP\n\\fB", row->key.name, "\\fR \\c");
-        print_line("\\fI", row->placeholder ? row->placeholder : "", "\\fR");
-        print_line("", row->key.help, row->repeats ? "; may be repeated" : "");
+    for (int i = 0; tilesim_flag(i); i++) {
+        const TilesimFlag *flag = tilesim_flag(i);
+        print_line(".TP\n\\fB", flag->name, "\\fR \\c");
+        print_line("\\fI", flag->placeholder ? flag->placeholder : "", "\\fR");
+        print_line("", flag->help, flag->repeats ? "; may be repeated" : "");
     }
     puts(".SH EXIT STATUS\n.TP\n0\nDone.\n"
          ".TP\n1\nThe answer is no: an illegal schedule, no legal one, a wrong product, drift, a refused "

@@ -1,5 +1,4 @@
 #include "studies/calibrate/calibrate.h"
-#include "base/arith.h"
 #include "base/file.h"
 #include "tool/requests/frame/results.h"
 
@@ -52,60 +51,19 @@ static bool record_errors(const Calibration *calibration, json_t *list, Error *e
     return true;
 }
 
-static bool show_calibration(const Cli *cli, const Calibration *calibration, const json_t *keys,
-                             const json_t *errors, Error *error) {
-    static const Column key_columns[] = {
-        {"key", "key"},
-        {"before", "before"},
-        {"after", "after"},
-        {"unit", "unit"},
-        {"uncertainty_percent", "uncertainty", STYLE_PERCENT},
-        {"verdict", "verdict"},
-        {"confounded_with", "with"},
-    };
-    static const Column error_columns[] = {
-        {"shapes", "shapes"},
-        {"unit", "unit"},
-        {"count", "rows", STYLE_COUNT},
-        {"before_percent", "mean error before", STYLE_PERCENT},
-        {"after_percent", "after", STYLE_PERCENT},
-        {"p90_percent", "90th percentile", STYLE_PERCENT},
-        {"bias_percent", "bias", STYLE_CHANGE},
-    };
-    terminal_clear();
-    printf("%s fitted to ", cli->machine->name);
-    output_wrapped(cli->arguments.operand, 0);
-    putchar('\n');
-    if (!rows_print(&(Rows){FORMAT_TEXT, key_columns, COUNT_OF(key_columns), .indent = 2}, keys, error))
-        return false;
-    putchar('\n');
-    if (!rows_print(&(Rows){FORMAT_TEXT, error_columns, COUNT_OF(error_columns), .indent = 2}, errors, error))
-        return false;
-    printf("\n%s of %s shapes were held out. The fit %s after %d evaluations.\n",
-           FIGURE(STYLE_COUNT, calibration->held_out_shape_count),
-           FIGURE(STYLE_COUNT, calibration->shape_count),
-           calibration->converged ? "settled" : "ran out of its --budget", calibration->evaluations);
-    return true;
-}
-
-static bool print_calibration(const Cli *cli, const Calibration *calibration, json_t *errors, Error *error) {
-    json_t *keys = record_keys(cli->machine, calibration);
-    bool printed = false;
-    if (cli->format == FORMAT_TEXT)
-        printed = show_calibration(cli, calibration, keys, errors, error);
-    else if (cli->format == FORMAT_CSV)
-        printed = rows_print(&(Rows){FORMAT_CSV}, keys, error);
-    else
-        printed = output_record(FORMAT_JSON,
-                                json_pack("{so sO sO sI sI sI si sb}", "machine",
-                                          record_string(cli->machine->name), "keys", keys, "errors", errors,
-                                          "shapes", (json_int_t)calibration->shape_count, "held_out_shapes",
-                                          (json_int_t)calibration->held_out_shape_count, "left_out_rows",
-                                          (json_int_t)calibration->left_out_count, "evaluations",
-                                          calibration->evaluations, "converged", calibration->converged),
-                                error);
-    json_decref(keys);
-    return printed;
+static bool answer_calibration(const Request *request, const Calibration *calibration, json_t *errors,
+                               Error *error) {
+    json_t *keys = record_keys(request->machine, calibration);
+    reply_caption(request->reply, json_pack("{so}", "table", caption_text(request->arguments.operand)));
+    return reply_csv_rows(request->reply, keys, error) &&
+           reply_record(request->reply,
+                        json_pack("{so sO sO sI sI sI si sb}", "machine",
+                                  record_string(request->machine->name), "keys", keys, "errors", errors,
+                                  "shapes", (json_int_t)calibration->shape_count, "held_out_shapes",
+                                  (json_int_t)calibration->held_out_shape_count, "left_out_rows",
+                                  (json_int_t)calibration->left_out_count, "evaluations",
+                                  calibration->evaluations, "converged", calibration->converged),
+                        error);
 }
 
 static void add_pictures(Pictures *pictures, const Calibration *calibration, const json_t *headline) {
@@ -127,19 +85,20 @@ static void add_pictures(Pictures *pictures, const Calibration *calibration, con
                         json_number_value(json_object_get(headline, "after_percent")));
 }
 
-static bool update_machine_file(const char *path, const Calibration *calibration, Error *error) {
+static bool update_machine_file(Reply *reply, const char *path, const Calibration *calibration,
+                                Error *error) {
     Text yaml = {0}, updated = {0};
     const bool done = file_read_text(path, MACHINE_FILE_BYTES, &yaml, error) &&
                       calibration_update_yaml(calibration, text_string(&yaml), path, &updated, error) &&
-                      output_file(path, &updated, error);
+                      reply_write(reply, path, &updated, error);
     text_free(&yaml);
     text_free(&updated);
     return done;
 }
 
 /* The old machine's claim of validation does not hold for the new one. */
-static bool write_machine_file(const char *path, const Calibration *calibration, const char *source,
-                               const json_t *headline, Error *error) {
+static bool write_machine_file(Reply *reply, const char *path, const Calibration *calibration,
+                               const char *source, const json_t *headline, Error *error) {
     char validation[2 * SENTENCE_BYTES];
     snprintf(validation, sizeof validation, "Keys %s, with a mean error of %.1f%% on the %s shapes.", source,
              json_number_value(json_object_get(headline, "after_percent")),
@@ -147,80 +106,87 @@ static bool write_machine_file(const char *path, const Calibration *calibration,
     Machine machine = calibration->machine;
     machine.validation = validation;
     Text yaml = {0};
-    const bool done = machine_print_yaml(&machine, NULL, &yaml, error) && output_file(path, &yaml, error);
+    const bool done =
+        machine_print_yaml(&machine, NULL, &yaml, error) && reply_write(reply, path, &yaml, error);
     text_free(&yaml);
     return done;
 }
 
-/* The results are printed first, so that a file that cannot be written loses no work. */
-static bool conclude(Cli *cli, const Calibration *calibration, const char *source, Error *error) {
-    const char *output = option_text(&cli->arguments, OPTION_OUTPUT);
+/* The record is given first, so that a file that cannot be written loses no work. */
+static bool conclude(Request *request, const Calibration *calibration, const char *source, Error *error) {
+    const char *output = option_text(&request->arguments, OPTION_OUTPUT);
     json_t *errors = json_array();
     bool done = record_errors(calibration, errors, error) &&
                 (json_array_size(errors) > 0 || error_out_of_memory(error)) &&
-                ((output && strcmp(output, "-") == 0) || print_calibration(cli, calibration, errors, error));
+                answer_calibration(request, calibration, errors, error);
+    if (output && strcmp(output, "-") == 0)
+        reply_silence(request->reply);
     if (done) {
-        add_pictures(cli->pictures, calibration, json_array_get(errors, 0));
-        done = output ? write_machine_file(output, calibration, source, json_array_get(errors, 0), error)
-                      : update_machine_file(cli->machine->path, calibration, error);
+        add_pictures(request->pictures, calibration, json_array_get(errors, 0));
+        done = output ? write_machine_file(request->reply, output, calibration, source,
+                                           json_array_get(errors, 0), error)
+                      : update_machine_file(request->reply, request->machine->path, calibration, error);
     }
     json_decref(errors);
     return done && (calibration->left_out_count == 0 ||
-                    cli_answer_no(cli, "the machine was written, but not every row could be used"));
+                    reply_object(request->reply, "the machine was written, but not every row could be used"));
 }
 
-static bool read_options(const Cli *cli, Calibration *calibration, Error *error) {
-    const Arguments *arguments = &cli->arguments;
+static bool read_options(const Request *request, Calibration *calibration, Error *error) {
+    const Arguments *arguments = &request->arguments;
     if (!(arguments->given & (OPT(OUTPUT) | OPT(UPDATE))))
         return error_set(error, ERROR_INPUT,
                          "calibrate needs --output FILE.yaml, or --update to edit the machine's own file");
-    if (option_given(arguments, OPTION_UPDATE) && !cli->machine->path)
+    if (option_given(arguments, OPTION_UPDATE) && !request->machine->path)
         return error_set(error, ERROR_INPUT, "--update needs a machine file, and %s is built in",
-                         cli->machine->name);
+                         request->machine->name);
     for (int i = 0; option_text_at(arguments, OPTION_FIT, i); i++)
         if (!calibration_add_keys(calibration, option_text_at(arguments, OPTION_FIT, i), error))
             return error_prefix(error, "--fit: ");
     return option_excludes(arguments, OPTION_UPDATE, OPT(OUTPUT) | OPT(SET), error);
 }
 
-static bool run_calibrate(Cli *cli, Error *error) {
-    const Arguments *arguments = &cli->arguments;
+static bool run_calibrate(Request *request, Error *error) {
+    const Arguments *arguments = &request->arguments;
     const CalibrateOptions options = {
         .holdout_percent = option_number(arguments, OPTION_HOLDOUT, DEFAULT_HOLDOUT_PERCENT),
         .most_rows = (int64_t)option_number(arguments, OPTION_ROWS, 0),
         .most_evaluations = (int)option_number(arguments, OPTION_BUDGET, 0),
-        .jobs = cli->jobs,
-        .sim = cli->sim,
-        .warnings = &cli->warnings,
+        .jobs = request->jobs,
+        .sim = request->sim,
+        .warnings = &request->reply->warnings,
     };
     const char *table = arguments->operand, *slash = strrchr(table, '/');
     char source[SENTENCE_BYTES] = "fitted to ";
     text_copy(source + strlen(source), sizeof source - strlen(source), slash ? slash + 1 : table);
-    Calibration calibration = {.machine = *cli->machine};
+    Calibration calibration = {.machine = *request->machine};
     Cases cases = {0};
-    const bool done = read_options(cli, &calibration, error) && cli_cases(cli, table, &cases, error) &&
+    const bool done = read_options(request, &calibration, error) &&
+                      request_cases(request, table, &cases, error) &&
                       validate_check_table(&cases, table, error) &&
                       calibrate(&cases, &options, source, &calibration, error) &&
-                      conclude(cli, &calibration, source, error);
+                      conclude(request, &calibration, source, error);
     calibration_free(&calibration);
     cases_free(&cases);
     return done;
 }
 
 const Command calibrate_command = {
-    .name = "calibrate",
-    .summary = "Fit a machine's keys to a table of measurements",
-    .usage = "--machine M TABLE.csv --fit KEY,KEY... (--output FILE.yaml | --update)",
-    .details =
+    .about.name = "calibrate",
+    .about.summary = "Fit a machine's keys to a table of measurements",
+    .about.usage = "--machine M TABLE.csv --fit KEY,KEY... (--output FILE.yaml | --update)",
+    .about.details =
         "The table is one that `validate` takes. Whole shapes are held out of the fit, and the error on them "
         "is given before and after. KEY=LOW:HIGH narrows a key's range. --update edits the values in the "
         "machine's own file, and keeps its comments and sources.",
-    .examples = "tilesim calibrate --machine ft-m7032 tests/data/ft-m7032.csv --fit dram.gb_per_s --output "
-                "mine.yaml\n",
+    .about.examples =
+        "tilesim calibrate --machine ft-m7032 tests/data/ft-m7032.csv --fit dram.gb_per_s --output "
+        "mine.yaml\n",
+    .about.operand_key = "table",
     .options = OPTIONS_MACHINE | OPTIONS_PROBLEM_DEFAULTS | OPT(SCHEDULE) | OPT(FIT) | OPT(HOLDOUT) |
                OPT(ROWS) | OPT(BUDGET) | OPT(UPDATE) | OPT(OUTPUT) | OPT(FORMAT) | OPTIONS_SIMULATION |
                OPTIONS_PICTURES,
     .required = OPT(MACHINE) | OPT(FIT),
     .operand = "TABLE.csv",
-    .run = run_calibrate,
+    .answer = run_calibrate,
 };

@@ -1,9 +1,7 @@
 #include "studies/check/check.h"
-#include "base/arith.h"
 #include "tool/requests/frame/results.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define DEFAULT_TOLERANCE_PERCENT 0.5
 
@@ -37,110 +35,99 @@ static void add_to_pictures(Pictures *pictures, const Check *check) {
     pictures_add_figure(pictures, "Drifted", "%s", FIGURE(STYLE_COUNT, check->counts[CHECK_DRIFTED]));
 }
 
-static void show_summary(const Check *check, bool after_rows) {
+static bool list_rows(Reply *reply, const Check *check, Error *error) {
     double largest_percent = 0;
-    for (int64_t row = 0; row < check->baseline.layer_count; row++)
-        largest_percent = fmax(largest_percent, fabs(check->rows[row].drift_percent));
-    printf("%s%s of %s cases are within %g%% of the baseline; the largest drift is %.2f%%.\n",
-           after_rows ? "\n" : "", FIGURE(STYLE_COUNT, check->counts[CHECK_SAME]),
-           FIGURE(STYLE_COUNT, check->baseline.layer_count - check->counts[CHECK_SKIPPED]),
-           check->options.tolerance_percent, largest_percent);
-    if (check->counts[CHECK_SKIPPED] > 0)
-        printf("Skipped, since the baseline has no result for them: %s.\n",
-               FIGURE(STYLE_COUNT, check->counts[CHECK_SKIPPED]));
-}
-
-/* Text lists only the cases that need a look. */
-static bool print_check(const Cli *cli, const Check *check, Error *error) {
-    static const Column columns[] = {
-        {"line", "line", STYLE_COUNT},
-        {"name", "name"},
-        {"machine", "machine"},
-        {"problem", "problem"},
-        {"baseline_cycles", "cycles before", STYLE_COUNT},
-        {"cycles", "now", STYLE_COUNT},
-        {"drift_percent", "drift", STYLE_CHANGE},
-        {"changed", "changed"},
-        {"failure", "no result"},
-    };
-    Rows rows = {cli->format, columns, COUNT_OF(columns)};
-    bool printed = true;
-    for (int64_t row = 0; printed && row < check->baseline.layer_count; row++) {
+    for (int64_t row = 0; row < check->baseline.layer_count; row++) {
         const CheckVerdict verdict = check->rows[row].verdict;
-        if (cli->format != FORMAT_TEXT || verdict == CHECK_DRIFTED || verdict == CHECK_FAILED)
-            printed = rows_add(&rows, record_checked(check, row), error);
+        const bool needs_a_look = verdict == CHECK_DRIFTED || verdict == CHECK_FAILED;
+        largest_percent = fmax(largest_percent, fabs(check->rows[row].drift_percent));
+        if ((needs_a_look || reply->format != FORMAT_TEXT) &&
+            !reply_row(reply, record_checked(check, row), error))
+            return false;
     }
-    printed = rows_end(&rows, printed ? error : NULL) && printed;
-    if (printed && cli->format == FORMAT_TEXT)
-        show_summary(check, rows.count > 0);
-    return printed;
+    reply_caption(reply,
+                  json_pack("{sI sI sI sf so}", "same", (json_int_t)check->counts[CHECK_SAME], "checked",
+                            (json_int_t)(check->baseline.layer_count - check->counts[CHECK_SKIPPED]),
+                            "skipped", (json_int_t)check->counts[CHECK_SKIPPED], "tolerance_percent",
+                            check->options.tolerance_percent, "largest_percent",
+                            record_number(largest_percent)));
+    return reply_list(reply);
 }
 
-static bool write_junit(const char *path, const Check *check, Error *error) {
+static bool write_junit(const Request *request, const Check *check, Error *error) {
+    const char *path = option_text(&request->arguments, OPTION_JUNIT);
     if (!path)
         return true;
     Text xml = {0};
     check_write_junit(check, &xml);
-    return output_file(path, &xml, error);
-}
-
-static bool update_baseline(Cli *cli, const Check *check, Error *error) {
-    const char *path = cli->arguments.operand;
-    if (check->counts[CHECK_FAILED] > 0)
-        return cli_answer_no(cli, "%s was left as it is, since not every case has a result", path);
-    Text csv = {0};
-    const bool written = check_write_baseline(check, &csv, error) && output_file(path, &csv, error);
-    text_free(&csv);
-    if (written)
-        terminal_say("updated %s", path);
+    const bool written = reply_write(request->reply, path, &xml, error);
+    text_free(&xml);
     return written;
 }
 
-static bool conclude(Cli *cli, const Check *check, Error *error) {
-    fflush(stdout);
-    if (option_given(&cli->arguments, OPTION_UPDATE))
-        return update_baseline(cli, check, error);
+static bool update_baseline(Request *request, const Check *check, Error *error) {
+    const char *path = request->arguments.operand;
     if (check->counts[CHECK_FAILED] > 0)
-        return cli_answer_no(cli, "cases without a result: %s",
-                             FIGURE(STYLE_COUNT, check->counts[CHECK_FAILED]));
-    return check->counts[CHECK_DRIFTED] == 0 ||
-           cli_answer_no(cli, "cases that drifted: %s; if that is intended, add --update",
-                         FIGURE(STYLE_COUNT, check->counts[CHECK_DRIFTED]));
+        return reply_object(request->reply, "%s was left as it is, since not every case has a result", path);
+    Text csv = {0};
+    const bool written =
+        check_write_baseline(check, &csv, error) && reply_write(request->reply, path, &csv, error);
+    text_free(&csv);
+    if (written)
+        reply_remark(request->reply, "updated %s", path);
+    return written;
 }
 
-static bool run_check(Cli *cli, Error *error) {
-    const Arguments *arguments = &cli->arguments;
+static bool conclude(Request *request, const Check *check, Error *error) {
+    if (option_given(&request->arguments, OPTION_UPDATE))
+        return update_baseline(request, check, error);
+    if (check->counts[CHECK_FAILED] > 0)
+        return reply_object(request->reply, "cases without a result: %s",
+                            FIGURE(STYLE_COUNT, check->counts[CHECK_FAILED]));
+    return check->counts[CHECK_DRIFTED] == 0 ||
+           reply_object(request->reply, "cases that drifted: %s; if that is intended, add --update",
+                        FIGURE(STYLE_COUNT, check->counts[CHECK_DRIFTED]));
+}
+
+/* The files come first, and the rows follow even if one cannot be written. */
+static bool answer_check(Request *request, const Check *check, Error *error) {
+    add_to_pictures(request->pictures, check);
+    const bool written = write_junit(request, check, error) && conclude(request, check, error) &&
+                         request_write_pictures(request, error);
+    return list_rows(request->reply, check, written ? error : NULL) && written;
+}
+
+static bool run_check(Request *request, Error *error) {
+    const Arguments *arguments = &request->arguments;
     Check check = {
         .options = {
             .machine = option_text(arguments, OPTION_MACHINE),
-            .overrides = cli->provenance.overrides,
-            .engine = option_given(arguments, OPTION_ENGINE) ? &cli->sim.engine : NULL,
-            .exact = cli->sim.exact,
+            .overrides = request->provenance.overrides,
+            .engine = option_given(arguments, OPTION_ENGINE) ? &request->sim.engine : NULL,
+            .exact = request->sim.exact,
             .retune = option_given(arguments, OPTION_RETUNE),
             .tolerance_percent = option_number(arguments, OPTION_TOLERANCE, DEFAULT_TOLERANCE_PERCENT),
-            .jobs = cli->jobs,
-            .monitor = &cli->monitor,
+            .jobs = request->jobs,
+            .monitor = &request->reply->monitor,
         }};
-    const bool done = check_run(arguments->operand, &check, error) && print_check(cli, &check, error) &&
-                      write_junit(option_text(arguments, OPTION_JUNIT), &check, error) &&
-                      conclude(cli, &check, error);
-    if (done)
-        add_to_pictures(cli->pictures, &check);
+    const bool done = check_run(arguments->operand, &check, error) && answer_check(request, &check, error);
     check_free(&check);
     return done;
 }
 
 const Command check_command = {
-    .name = "check",
-    .summary = "Rerun a baseline, and fail if a result has drifted",
-    .usage = "BASELINE.csv [--retune] [--update] [--tolerance PERCENT] [--junit FILE]",
-    .details = "A baseline is the CSV output of run, tune or sweep. Each row names its machine, overrides "
-               "and engine; "
-               "--machine, --set and --engine go on top of those. Drift either way, of the cycles or the "
-               "time, fails.",
-    .examples = "tilesim check tests/baselines/mt3000.csv --junit check.xml\n",
+    .about.name = "check",
+    .about.summary = "Rerun a baseline, and fail if a result has drifted",
+    .about.usage = "BASELINE.csv [--retune] [--update] [--tolerance PERCENT] [--junit FILE]",
+    .about.details =
+        "A baseline is the CSV output of run, tune or sweep. Each row names its machine, overrides "
+        "and engine; "
+        "--machine, --set and --engine go on top of those. Drift either way, of the cycles or the "
+        "time, fails.",
+    .about.examples = "tilesim check tests/baselines/mt3000.csv --junit check.xml\n",
+    .about.operand_key = "baseline",
     .options = OPTIONS_MACHINE | OPT(RETUNE) | OPT(UPDATE) | OPT(TOLERANCE) | OPT(JUNIT) | OPT(FORMAT) |
                OPTIONS_SIMULATION | OPTIONS_PICTURES,
     .operand = "BASELINE.csv",
-    .run = run_check,
+    .answer = run_check,
 };

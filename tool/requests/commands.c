@@ -1,4 +1,6 @@
-#include "tool/requests/frame/request.h"
+#include "tool/requests/commands.h"
+
+#include "base/arith.h"
 
 extern const Command machines_command;
 extern const Command run_command;
@@ -30,10 +32,24 @@ static const Command *const commands[] = {
     &import_command,
     &sweep_command,
     &check_command,
-    NULL,
 };
 // clang-format on
 
-const Command *command_at(int index) {
-    return commands[index];
+const Command *command_find(const char *name, Error *error) {
+    const char *names[COUNT_OF(commands)];
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        names[i] = commands[i]->about.name;
+    const int index = text_find_name("command", name, names, COUNT_OF(commands), error);
+    return index >= 0 ? commands[index] : NULL;
+}
+
+const TilesimCommand *tilesim_command(int index) {
+    return index >= 0 && index < COUNT_OF(commands) ? &commands[index]->about : NULL;
+}
+
+bool tilesim_command_takes(const TilesimCommand *command, const TilesimFlag *flag) {
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (tilesim_flag(i) == flag)
+            return option_is_in(((const Command *)command)->options, i);
+    return false;
 }

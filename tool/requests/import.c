@@ -1,19 +1,16 @@
 #include "models/import/import.h"
 #include "base/file.h"
-#include "tool/requests/frame/request.h"
+#include "tool/requests/frame/results.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { DUMP_MOST_BYTES = 16 << 20 };
 
-static const struct {
-    const char *field, *label;
-} sources[IMPORT_SOURCE_COUNT] = {
-    [IMPORT_DUMP] = {"from_dump", "from dump"},
-    [IMPORT_ARCHITECTURE] = {"from_architecture", "published"},
-    [IMPORT_ESTIMATE] = {"estimated", "assumed"},
-    [IMPORT_BASE] = {"from_base", "assumed"},
+static const char *const source_fields[IMPORT_SOURCE_COUNT] = {
+    [IMPORT_DUMP] = "from_dump",
+    [IMPORT_ARCHITECTURE] = "from_architecture",
+    [IMPORT_ESTIMATE] = "estimated",
+    [IMPORT_BASE] = "from_base",
 };
 
 /* Keys that keep the base's value are many, so only their names are listed. */
@@ -30,63 +27,56 @@ static void list_keys(const Import *import, ImportSource source, Text *text) {
     }
 }
 
-static bool print_import(const Cli *cli, const Import *import, const char *output, Error *error) {
+static json_t *record_import(const Import *import, const char *output) {
     const Machine *machine = &import->machine;
     json_t *record =
         json_pack("{so ss so ss so si}", "machine", record_string(machine->name), "family",
                   machine->family->name, "description", record_string(machine->description), "base",
                   import->base, "output", record_string(output), "cards", import->card.card_count);
-    if (cli->format == FORMAT_TEXT) {
-        output_wrapped(machine->description, 0);
-        output_field("written to", "%s", output);
-        output_field("nearest", "%s", import->base);
-    }
     for (ImportSource source = 0; source < IMPORT_SOURCE_COUNT; source++) {
         Text keys = {0};
         list_keys(import, source, &keys);
-        json_object_set_new(record, sources[source].field, record_string(text_string(&keys)));
-        if (cli->format == FORMAT_TEXT && source == IMPORT_BASE)
-            output_field(sources[source].label, "as on %s: %s", import->base, text_string(&keys));
-        else if (cli->format == FORMAT_TEXT && keys.length > 0)
-            output_field(sources[source].label, "%s", text_string(&keys));
+        json_object_set_new(record, source_fields[source], record_string(text_string(&keys)));
         text_free(&keys);
     }
-    if (cli->format != FORMAT_TEXT)
-        return output_record(cli->format, record, error);
-    json_decref(record);
-    return true;
+    return record;
 }
 
-static bool run_import(Cli *cli, Error *error) {
-    const char *path = cli->arguments.operand;
-    const char *output = option_text(&cli->arguments, OPTION_OUTPUT);
-    const int device = (int)option_number(&cli->arguments, OPTION_DEVICE, -1);
+static bool run_import(Request *request, Error *error) {
+    const char *path = request->arguments.operand;
+    const char *output = option_text(&request->arguments, OPTION_OUTPUT);
+    const int device = (int)option_number(&request->arguments, OPTION_DEVICE, -1);
     Text dump = {0};
     Import import;
     const bool imported = file_read_text(path, DUMP_MOST_BYTES, &dump, error) &&
                           import_machine(text_string(&dump), strcmp(path, "-") == 0 ? "standard input" : path,
-                                         device, &cli->warnings, &import, error);
+                                         device, &request->reply->warnings, &import, error);
     text_free(&dump);
     if (!imported)
         return false;
     Text yaml = {0};
     const bool done = machine_print_yaml(&import.machine, NULL, &yaml, error) &&
-                      output_file(output, &yaml, error) &&
-                      (strcmp(output, "-") == 0 || print_import(cli, &import, output, error));
+                      reply_write(request->reply, output, &yaml, error) &&
+                      reply_record(request->reply, record_import(&import, output), error);
+    reply_caption(request->reply, json_pack("{so}", "output", caption_text(output)));
+    if (strcmp(output, "-") == 0)
+        reply_silence(request->reply);
     text_free(&yaml);
     machine_close(&import.machine);
     return done;
 }
 
 const Command import_command = {
-    .name = "import",
-    .summary = "Make a machine file from the output of rocminfo or deviceQuery",
-    .usage = "DUMP [--device N] --output FILE.yaml",
-    .details = "Takes what the dump says and fills in the rest from the nearest built-in machine, marked as "
-               "assumed. With several cards it takes the first. A DUMP of - is standard input.",
-    .examples = "tilesim import docs/examples/rocminfo.txt --output mine.yaml\n",
+    .about.name = "import",
+    .about.summary = "Make a machine file from the output of rocminfo or deviceQuery",
+    .about.usage = "DUMP [--device N] --output FILE.yaml",
+    .about.details =
+        "Takes what the dump says and fills in the rest from the nearest built-in machine, marked as "
+        "assumed. With several cards it takes the first. A DUMP of - is standard input.",
+    .about.examples = "tilesim import docs/examples/rocminfo.txt --output mine.yaml\n",
+    .about.operand_key = "dump",
     .options = OPT(DEVICE) | OPT(OUTPUT) | OPT(FORMAT),
     .required = OPT(OUTPUT),
     .operand = "DUMP",
-    .run = run_import,
+    .answer = run_import,
 };

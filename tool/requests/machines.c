@@ -1,8 +1,4 @@
-#include "base/arith.h"
-#include "tool/requests/frame/request.h"
-#include "tool/include/tilesim.h"
-
-#include <stdio.h>
+#include "tool/requests/frame/results.h"
 
 static json_t *value_of(const Key *key, double value) {
     char word[KEY_TEXT_BYTES];
@@ -24,51 +20,29 @@ static json_t *record_machine(const Machine *machine, int key_count) {
     return record;
 }
 
-static bool list_machines(Format format, Error *error) {
-    static const Column columns[] = {
-        {"name", "name"},
-        {"family", "family"},
-        {"cores", "cores", STYLE_COUNT},
-        {"clock_mhz", "MHz", STYLE_COUNT},
-        {"dram.gb_per_s", "GB/s", STYLE_COUNT},
-        {"description", "description"},
-    };
-    Rows rows = {format, columns, COUNT_OF(columns)};
+static bool list_machines(Reply *reply, Error *error) {
     bool ok = true;
-    for (int i = 0; ok && tilesim_builtin_machine(i); i++) {
+    for (int i = 0; ok && machine_builtin_name(i); i++) {
         Machine machine;
-        ok = machine_open(tilesim_builtin_machine(i), &machine, error) &&
-             rows_add(&rows, record_machine(&machine, MACHINE_COMMON_KEY_COUNT), error);
+        ok = machine_open(machine_builtin_name(i), &machine, error) &&
+             reply_row(reply, record_machine(&machine, MACHINE_COMMON_KEY_COUNT), error);
         machine_close(&machine);
     }
-    return rows_end(&rows, ok ? error : NULL) && ok;
+    return ok && reply_list(reply);
 }
 
-static bool show_values(const Machine *machine, Error *error) {
-    static const Column columns[] = {{"key", "key"},
-                                     {"value", "value", STYLE_COUNT},
-                                     {"unit", "unit"},
-                                     {"origin", "origin"},
-                                     {"source", "source"}};
-    output_wrapped(machine->name, 0);
-    output_field("family", "%s", machine->family->name);
-    if (*machine->description)
-        output_field("description", "%s", machine->description);
-    output_field("validation", "%s", machine->validation);
-    putchar('\n');
+static json_t *values_with_origins(const Machine *machine) {
     const KeyTable keys = machine->family->machine_keys;
-    Rows rows = {FORMAT_TEXT, columns, COUNT_OF(columns), .indent = 2};
-    bool ok = true;
-    for (int i = 0; ok && i < keys.count; i++) {
+    json_t *list = json_array();
+    for (int i = 0; i < keys.count; i++) {
         const Key *key = &keys.keys[i];
         char value[KEY_TEXT_BYTES];
-        ok = rows_add(&rows,
-                      json_pack("{ss ss ss ss so}", "key", key->name, "value",
-                                key_format(key, machine->value[i], value), "unit", key->unit, "origin",
-                                origin_name(machine->origin[i]), "source", record_string(machine->source[i])),
-                      error);
+        json_array_append_new(list, json_pack("{ss ss ss ss so}", "key", key->name, "value",
+                                              key_format(key, machine->value[i], value), "unit", key->unit,
+                                              "origin", origin_name(machine->origin[i]), "source",
+                                              record_string(machine->source[i])));
     }
-    return rows_end(&rows, ok ? error : NULL) && ok;
+    return list;
 }
 
 static json_t *record_key(const Family *family, const char *kind, const Key *key) {
@@ -85,82 +59,74 @@ static json_t *record_key(const Family *family, const char *kind, const Key *key
     return record;
 }
 
-static const Column key_columns[] = {
-    {"key", "key"}, {"unit", "unit"}, {"range", "range"}, {"meaning", "meaning"}};
-
-/* Text gets a table for each kind of key; JSON and CSV get one for all. */
-static bool add_keys(Rows *rows, const Family *family, const char *kind, KeyTable keys, Error *error) {
-    if (rows->format == FORMAT_TEXT) {
-        printf("%sThe %s keys of the family %s\n", rows->count ? "\n" : "", kind, family->name);
-        *rows = (Rows){FORMAT_TEXT, key_columns, COUNT_OF(key_columns), .indent = 2};
-    }
+static bool add_keys(Reply *reply, const Family *family, const char *kind, KeyTable keys, Error *error) {
     for (int i = 0; i < keys.count; i++)
-        if (!rows_add(rows, record_key(family, kind, &keys.keys[i]), error))
+        if (!reply_row(reply, record_key(family, kind, &keys.keys[i]), error))
             return false;
-    return rows->format != FORMAT_TEXT || rows_end(rows, error);
+    return true;
 }
 
-static bool list_keys(const Cli *cli, Error *error) {
-    Rows rows = {cli->format};
+static bool list_keys(const Request *request, Error *error) {
     bool ok = true;
     for (int i = 0; ok && family_at(i); i++) {
         const Family *family = family_at(i);
-        if (!cli->machine || cli->machine->family == family)
-            ok = add_keys(&rows, family, "machine", family->machine_keys, error) &&
-                 add_keys(&rows, family, "schedule", family->schedule_keys, error);
+        if (!request->machine || request->machine->family == family)
+            ok = add_keys(request->reply, family, "machine", family->machine_keys, error) &&
+                 add_keys(request->reply, family, "schedule", family->schedule_keys, error);
     }
-    return rows_end(&rows, ok ? error : NULL) && ok;
+    return ok && reply_list(request->reply);
 }
 
-static bool print_yaml(const Machine *machine, Error *error) {
+static bool write_yaml(Reply *reply, const Machine *machine, Error *error) {
     Text yaml = {0};
-    const bool ok = machine_print_yaml(machine, NULL, &yaml, error);
-    fputs(ok ? text_string(&yaml) : "", stdout);
+    const bool ok = machine_print_yaml(machine, NULL, &yaml, error) && reply_write(reply, "-", &yaml, error);
     text_free(&yaml);
+    reply_silence(reply);
     return ok;
 }
 
-/* A file made with --set outlives the command line, so it must not carry its original's claim. */
-static bool print_machine(const Cli *cli, Error *error) {
-    Machine machine = *cli->machine;
-    if (*cli->provenance.overrides)
+/* A file made with --set outlives the request, so it must not carry its original's claim. */
+static bool answer_machine(const Request *request, Error *error) {
+    Reply *reply = request->reply;
+    Machine machine = *request->machine;
+    if (*request->provenance.overrides)
         machine.validation = "Not validated: some of its values were set by the user.";
-    if (cli->format == FORMAT_TEXT)
-        return show_values(&machine, error);
-    if (cli->format == FORMAT_YAML)
-        return print_yaml(&machine, error);
-    return output_record(cli->format, record_machine(&machine, machine.family->machine_keys.count), error);
+    if (wants_text(request))
+        reply_caption(reply, json_pack("{so}", "values", values_with_origins(&machine)));
+    return (reply->format != FORMAT_YAML || write_yaml(reply, &machine, error)) &&
+           reply_record(reply, record_machine(&machine, machine.family->machine_keys.count), error);
 }
 
-static bool run_machines(Cli *cli, Error *error) {
-    const char *name = cli->arguments.operand;
-    const bool wants_keys = option_given(&cli->arguments, OPTION_KEYS);
-    if (cli->format == FORMAT_YAML && wants_keys)
+static bool run_machines(Request *request, Error *error) {
+    const char *name = request->arguments.operand;
+    const bool wants_keys = option_given(&request->arguments, OPTION_KEYS);
+    if (request->reply->format == FORMAT_YAML && wants_keys)
         return error_set(error, ERROR_INPUT, "--keys prints text, json or csv, not yaml");
-    if (!name && (cli->format == FORMAT_YAML || option_given(&cli->arguments, OPTION_SET)))
+    if (!name && (request->reply->format == FORMAT_YAML || option_given(&request->arguments, OPTION_SET)))
         return error_set(error, ERROR_INPUT, "name a machine, as in `tilesim machines h100 --format yaml`");
-    if (name && !cli_open_machine(cli, name, error))
+    if (name && !request_open_machine(request, name, error))
         return false;
     if (wants_keys)
-        return list_keys(cli, error);
+        return list_keys(request, error);
     if (!name)
-        return list_machines(cli->format, error);
-    return print_machine(cli, error);
+        return list_machines(request->reply, error);
+    return answer_machine(request, error);
 }
 
 const Command machines_command = {
-    .name = "machines",
-    .summary = "List the built-in machines, or show one",
-    .usage = "[M] [--format yaml] [--keys]",
-    .details =
+    .about.name = "machines",
+    .about.summary = "List the built-in machines, or show one",
+    .about.usage = "[M] [--format yaml] [--keys]",
+    .about.details =
         "With a name or a file, shows each value and where it comes from. --format yaml prints a machine "
         "file to start from.",
-    .examples = "tilesim machines\n"
-                "tilesim machines mt3000 --keys\n"
-                "tilesim machines h100 --format yaml > mine.yaml\n",
+    .about.examples = "tilesim machines\n"
+                      "tilesim machines mt3000 --keys\n"
+                      "tilesim machines h100 --format yaml > mine.yaml\n",
+    .about.operand_key = "machine",
+    .about.prints_yaml = true,
     .options = OPT(SET) | OPT(KEYS) | OPT(FORMAT),
     .operand = "M",
     .operand_is_optional = true,
-    .prints_yaml = true,
-    .run = run_machines,
+    .answer = run_machines,
 };

@@ -1,27 +1,28 @@
 #include "tool/requests/frame/results.h"
 
-static bool run_replay(Cli *cli, Error *error) {
-    const char *path = cli->arguments.operand;
+static bool run_replay(Request *request, Error *error) {
+    const char *path = request->arguments.operand;
     Trace trace;
     Result result;
-    if (!cli_read_trace(path, &trace, error))
+    if (!request_read_trace(path, &trace, error))
         return false;
-    cli->sim.timeline = pictures_timeline(cli->pictures);
-    if (!evaluate_trace(cli->machine, &trace, &cli->sim, &result, error))
+    request->sim.timeline = pictures_timeline(request->pictures);
+    if (!evaluate_trace(request->machine, &trace, &request->sim, &result, error))
         return error_prefix(error, "%s: ", path);
-    pictures_add_result(cli->pictures, &result);
-    return print_result(cli, &result, error);
+    return answer_result(request, &result, error);
 }
 
 const Command replay_command = {
-    .name = "replay",
-    .summary = "Simulate a trace file, edited or not",
-    .usage = "--machine M FILE",
-    .details = "A trace holds no cycles. It is priced as it is loaded, so --set works as it does for `run`.",
-    .examples = "tilesim trace --machine mt3000 --gemm 1024x1024x1024 --output gemm.trace\n"
-                "tilesim replay --machine mt3000 gemm.trace --set dram.gb_per_s=80\n",
+    .about.name = "replay",
+    .about.summary = "Simulate a trace file, edited or not",
+    .about.usage = "--machine M FILE",
+    .about.details =
+        "A trace holds no cycles. It is priced as it is loaded, so --set works as it does for `run`.",
+    .about.examples = "tilesim trace --machine mt3000 --gemm 1024x1024x1024 --output gemm.trace\n"
+                      "tilesim replay --machine mt3000 gemm.trace --set dram.gb_per_s=80\n",
+    .about.operand_key = "trace",
     .options = OPTIONS_MACHINE | OPT(FORMAT) | OPTIONS_SIMULATION | OPTIONS_PICTURES | OPT(TIMELINE),
     .required = OPT(MACHINE),
     .operand = "FILE",
-    .run = run_replay,
+    .answer = run_replay,
 };

@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_COLUMNS = SWEEP_MOST_AXES + 5 };
+
 typedef struct {
-    Cli *cli;
+    const Request *request;
     const Sweep *sweep;
     int column_count;
-    Column columns[TABLE_MOST_SHOWN];
+    Column columns[MOST_COLUMNS];
     int64_t count, refused_count;
     Error first_refusal;
     char caveat[512];
@@ -65,10 +67,10 @@ static void label_pictures(const Listing *listing) {
         snprintf(texts[i], sizeof texts[i], *axis->unit && !is_in_bytes(axis) ? "%s (%s)" : "%s", axis->label,
                  axis->unit);
         if (axis->varied == VARIES_MACHINE)
-            pictures_omit_key(listing->cli->pictures, axis->name);
+            pictures_omit_key(listing->request->pictures, axis->name);
         labels[i] = texts[i];
     }
-    pictures_label_sweep(listing->cli->pictures, labels, sweep->axis_count,
+    pictures_label_sweep(listing->request->pictures, labels, sweep->axis_count,
                          sweep->cases ? "total time (us)" : "speed (GFLOPS)");
 }
 
@@ -79,21 +81,21 @@ static void add_to_pictures(const Listing *listing, int64_t design, const json_t
     for (int i = 0; i < sweep->axis_count; i++)
         values[i] = tick_label(&sweep->axes[i], sweep_coordinate(sweep, design, i), texts[i]);
     const json_t *y = json_object_get(row, sweep->cases ? "workload_us" : "gflops");
-    pictures_add_point(listing->cli->pictures, values, json_is_number(y) ? json_number_value(y) : NAN);
+    pictures_add_point(listing->request->pictures, values, json_is_number(y) ? json_number_value(y) : NAN);
 }
 
 /* The report's table is the text's, with the front and, where a design has just one, the schedule. */
 static void add_to_report(const Listing *listing, json_t *row) {
-    Column columns[TABLE_MOST_SHOWN + 2];
+    Column columns[MOST_COLUMNS + 2];
     int count = listing->column_count;
     memcpy(columns, listing->columns, sizeof listing->columns);
     columns[count++] = (Column){"pareto", "Pareto front"};
     if (!listing->sweep->cases)
         columns[count++] = (Column){"schedule", "schedule"};
-    json_t *shown = listing->cli->pictures ? json_copy(row) : NULL;
+    json_t *shown = listing->request->pictures ? json_copy(row) : NULL;
     if (!json_is_number(json_object_get(row, "time_us")))
         json_object_set(shown, "remark", json_object_get(row, "status"));
-    pictures_add_row(listing->cli->pictures, columns, count, shown);
+    pictures_add_row(listing->request->pictures, columns, count, shown);
     json_decref(shown);
 }
 
@@ -106,17 +108,17 @@ static void take_note(Listing *listing, const json_t *row) {
 }
 
 /* Takes over the row of any one of the design's layers. */
-static bool show_design(const Listing *listing, int64_t index, json_t *row, Rows *rows, Error *error) {
+static bool add_summary_row(const Listing *listing, int64_t index, json_t *row, Error *error) {
     Design design = {0};
     if (isinf(listing->sweep->time_us[index]) && !sweep_design(listing->sweep, index, &design, error)) {
         json_decref(row);
         return false;
     }
     json_object_set_new(row, "remark", record_string(design.refusal.message));
-    return rows_add(rows, row, error);
+    return reply_row(listing->request->reply, row, error);
 }
 
-static bool print_design(Listing *listing, int64_t design, Rows *rows, Error *error) {
+static bool add_design(Listing *listing, int64_t design, Error *error) {
     for (int64_t layer = 0; layer < sweep_layer_count(listing->sweep); layer++) {
         json_t *row = NULL;
         if (!sweep_row(listing->sweep, design, layer, &row, error))
@@ -124,73 +126,68 @@ static bool print_design(Listing *listing, int64_t design, Rows *rows, Error *er
         if (!row)
             continue;
         take_note(listing, row);
-        pictures_add_note(listing->cli->pictures, string_in(row, "caveat"));
+        pictures_add_note(listing->request->pictures, string_in(row, "caveat"));
         if (layer == 0) {
             add_to_pictures(listing, design, row);
             add_to_report(listing, row);
         }
-        if (rows->format == FORMAT_TEXT && layer > 0)
+        if (wants_text(listing->request) && layer > 0)
             json_decref(row);
-        else if (!(rows->format == FORMAT_TEXT ? show_design(listing, design, row, rows, error)
-                                               : rows_add(rows, row, error)))
+        else if (!(wants_text(listing->request) ? add_summary_row(listing, design, row, error)
+                                                : reply_row(listing->request->reply, row, error)))
             return false;
     }
     return true;
 }
 
-static bool show_front(const Listing *listing, Error *error) {
+/* Text has a second table, which the caption's `front` announces, unless it would repeat the first. */
+static bool add_front(const Listing *listing, Error *error) {
     const Sweep *sweep = listing->sweep;
+    Reply *reply = listing->request->reply;
     bool any_beaten = false;
     for (int64_t design = 0; design < sweep->design_count; design++)
         any_beaten |= !sweep->on_front[design] && isfinite(sweep->time_us[design]);
-    printf(any_beaten ? "\nThe Pareto front: no design with as little of every resource is as fast\n"
-                      : "\nEvery design with a result is on the Pareto front.\n");
-    if (!any_beaten)
-        return true;
-    Rows rows = {FORMAT_TEXT, listing->columns, listing->column_count, .indent = 2};
-    bool shown = true;
-    for (int64_t design = 0; shown && design < sweep->design_count; design++) {
+    reply_caption(reply, json_pack("{ss}", "front", any_beaten ? "some" : "all"));
+    bool added = true;
+    for (int64_t design = 0; any_beaten && added && design < sweep->design_count; design++) {
         json_t *row = NULL;
-        shown = !sweep->on_front[design] ||
-                (sweep_row(sweep, design, 0, &row, error) && rows_add(&rows, row, error));
+        added = !sweep->on_front[design] ||
+                (sweep_row(sweep, design, 0, &row, error) && reply_row(reply, row, error));
     }
-    return rows_end(&rows, shown ? error : NULL) && shown;
+    return added;
 }
 
-static bool print_table(Listing *listing, Error *error) {
-    const Cli *cli = listing->cli;
+static bool list_designs(Listing *listing, Error *error) {
+    const Request *request = listing->request;
     const Sweep *sweep = listing->sweep;
     choose_columns(listing);
+    caption_columns(request, listing->columns, listing->column_count);
     label_pictures(listing);
-    show_sweep_title(cli, sweep);
-    Rows rows = {cli->format, listing->columns, listing->column_count, .indent = 2};
-    bool printed = true;
-    for (int64_t design = 0; printed && design < sweep->design_count; design++)
-        printed = print_design(listing, design, &rows, error);
-    if (!rows_end(&rows, printed ? error : NULL) || !printed)
-        return false;
-    if (cli->format != FORMAT_TEXT || listing->refused_count == listing->count)
-        return true;
-    if (sweep->on_front && !show_front(listing, error))
-        return false;
-    show_basis(cli, *listing->caveat ? listing->caveat : NULL);
-    return true;
+    for (int64_t design = 0; design < sweep->design_count; design++)
+        if (!add_design(listing, design, error))
+            return false;
+    if (wants_text(request) && listing->refused_count < listing->count) {
+        if (sweep->on_front && !add_front(listing, error))
+            return false;
+        caption_basis(request, *listing->caveat ? listing->caveat : NULL);
+    }
+    return reply_list(request->reply);
 }
 
-bool print_grid(Cli *cli, Sweep *sweep, Error *error) {
-    Listing listing = {cli, sweep};
+bool answer_grid(const Request *request, Sweep *sweep, Error *error) {
+    Listing listing = {request, sweep};
     if (!sweep_run(sweep, error)) {
         if (error->kind == ERROR_INTERRUPTED && sweep->time_us)
-            print_table(&listing, NULL);
+            list_designs(&listing, NULL);
         return false;
     }
     if (sweep->runner.rank > 0)
         return true;
-    if (!print_table(&listing, error))
+    if (!list_designs(&listing, error))
         return false;
-    pictures_add_figure(cli->pictures, "Points", "%s", FIGURE(STYLE_COUNT, listing.count));
+    pictures_add_figure(request->pictures, "Points", "%s", FIGURE(STYLE_COUNT, listing.count));
     return listing.refused_count == 0 ||
-           cli_answer_no(cli, "no result for %s of %s points; the first: %s",
-                         FIGURE(STYLE_COUNT, listing.refused_count), FIGURE(STYLE_COUNT, listing.count),
-                         listing.first_refusal.message);
+           reply_object(request->reply, "no result for %s of %s points; the first: %s",
+                        FIGURE(STYLE_COUNT, listing.refused_count), FIGURE(STYLE_COUNT, listing.count),
+                        listing.first_refusal.message);
 }

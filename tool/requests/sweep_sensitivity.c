@@ -35,7 +35,7 @@ static void add_bars(Pictures *pictures, const Machine *machine, const Sensitivi
     pictures_add_figure(pictures, "Assumed keys together", "%.1f%%", sensitivity->assumed_percent);
 }
 
-static bool print_ranking(const Cli *cli, const Sensitivity *sensitivity, Error *error) {
+static bool list_ranking(const Request *request, const Sensitivity *sensitivity, Error *error) {
     static const Column columns[] = {
         {"key", "key"},        {"value", "value"},
         {"origin", "origin"},  {"effect_percent", "effect", STYLE_PERCENT},
@@ -43,38 +43,35 @@ static bool print_ranking(const Cli *cli, const Sensitivity *sensitivity, Error 
         {"high", "raised to"}, {"high_change_percent", "time", STYLE_CHANGE},
         {"remark", "refused"},
     };
-    Rows rows = {cli->format, columns, COUNT_OF(columns), .indent = 2};
-    bool printed = true;
-    for (int i = 0; printed && i < sensitivity->count; i++) {
+    caption_columns(request, columns, COUNT_OF(columns));
+    int shown_count = 0;
+    for (int i = 0; i < sensitivity->count; i++) {
         const Influence *influence = &sensitivity->influences[i];
-        if (cli->format == FORMAT_TEXT && influence->effect_percent < LEAST_SHOWN_PERCENT &&
-            !*influence->refusal)
+        if (wants_text(request) && influence->effect_percent < LEAST_SHOWN_PERCENT && !*influence->refusal)
             continue;
-        json_t *row = record_influence(cli->machine, influence);
-        pictures_add_row(cli->pictures, columns, COUNT_OF(columns), row);
-        if (cli->format == FORMAT_TEXT)
+        json_t *row = record_influence(request->machine, influence);
+        pictures_add_row(request->pictures, columns, COUNT_OF(columns), row);
+        if (wants_text(request))
             json_object_set_new(row, "remark", record_string(influence->refusal));
-        printed = rows_add(&rows, row, error);
+        if (!reply_row(request->reply, row, error))
+            return false;
+        shown_count++;
     }
-    if (!rows_end(&rows, printed ? error : NULL) || !printed)
-        return false;
-    if (cli->format == FORMAT_TEXT)
-        printf("\nThe time is %s; the other %d keys move it by less than %g%%. If each assumed key were off\n"
-               "by a tenth, independently, it would be off by about %.1f%%.\n",
-               FIGURE(STYLE_TIME_US, sensitivity->time_us), sensitivity->count - (int)rows.count,
-               LEAST_SHOWN_PERCENT, sensitivity->assumed_percent);
-    return true;
+    reply_caption(request->reply,
+                  json_pack("{so si sf so}", "time_us", record_number(sensitivity->time_us), "other_keys",
+                            sensitivity->count - shown_count, "least_percent", LEAST_SHOWN_PERCENT,
+                            "assumed_percent", record_number(sensitivity->assumed_percent)));
+    return reply_list(request->reply);
 }
 
-bool print_sensitivity(Cli *cli, Sweep *sweep, Error *error) {
+bool answer_sensitivity(const Request *request, Sweep *sweep, Error *error) {
     Sensitivity sensitivity;
     if (!sensitivity_run(sweep, &sensitivity, error))
         return false;
     if (sweep->runner.rank > 0)
         return true;
-    show_sweep_title(cli, sweep);
-    add_bars(cli->pictures, cli->machine, &sensitivity);
-    return print_ranking(cli, &sensitivity, error) &&
+    add_bars(request->pictures, request->machine, &sensitivity);
+    return list_ranking(request, &sensitivity, error) &&
            (sensitivity.unread.kind == ERROR_NONE ||
-            cli_answer_no(cli, "left out: %s", sensitivity.unread.message));
+            reply_object(request->reply, "left out: %s", sensitivity.unread.message));
 }

@@ -1,86 +1,138 @@
 #include "tool/requests/tune.h"
+
+#include "tool/requests/frame/results.h"
+#include "tool/requests/tune_workload.h"
 #include "tuner/export/exporter.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool find_exporter(const Cli *cli, const Exporter **exporter, Error *error) {
-    const char *name = option_text(&cli->arguments, OPTION_EXPORT);
-    *exporter = name ? exporter_of(cli->machine->family) : NULL;
+static bool find_exporter(const Request *request, const Exporter **exporter, Error *error) {
+    const char *name = option_text(&request->arguments, OPTION_EXPORT);
+    *exporter = name ? exporter_of(request->machine->family) : NULL;
     if (!name || (*exporter && strcmp((*exporter)->name, name) == 0))
         return true;
     if (!*exporter)
         return error_set(error, ERROR_INPUT, "--export: schedules of %s cannot be exported",
-                         cli->machine->name);
+                         request->machine->name);
     return error_set(error, ERROR_INPUT, "--export: schedules of %s can be exported as %s, not as '%.64s'",
-                     cli->machine->name, (*exporter)->name, name);
+                     request->machine->name, (*exporter)->name, name);
 }
 
-static bool export_schedules(const Job *job, const Exporter *exporter, const Tuning *tuning, const char *path,
-                             Error *error) {
+static bool export_schedules(Reply *reply, const Job *job, const Exporter *exporter, const Tuning *tuning,
+                             const char *path, Error *error) {
     Schedule schedules[TUNE_MOST_TOP];
     for (int i = 0; i < tuning->top_count; i++)
         schedules[i] = tuning->top[i].schedule;
     Text source = {0};
     const bool ok = exporter->write(job, schedules, tuning->top_count, &source, error) &&
-                    output_file(path, &source, error);
+                    reply_write(reply, path, &source, error);
     text_free(&source);
     return ok;
 }
 
 /* The winner alone is a baseline for `check`; --top adds a row for each of the others. */
-static bool print_csv(const Cli *cli, const TuneOptions *options, const Tuning *tuning, Error *error) {
-    const int count = option_given(&cli->arguments, OPTION_TOP) ? tuning->top_count : 1;
-    Rows rows = {FORMAT_CSV};
-    bool ok = true;
-    for (int i = 0; ok && i < count; i++) {
-        json_t *row = record_row(&cli->provenance, &(Outcome){.result = &tuning->top[i]});
-        json_object_set_new(row, "fixed", record_schedule(cli->machine->family, &options->fixed));
-        json_object_set_new(row, "export", record_string(option_text(&cli->arguments, OPTION_EXPORT)));
+static json_t *csv_rows(const Request *request, const TuneOptions *options, const Tuning *tuning) {
+    const int count = option_given(&request->arguments, OPTION_TOP) ? tuning->top_count : 1;
+    json_t *rows = json_array();
+    for (int i = 0; i < count; i++) {
+        json_t *row = record_row(&request->provenance, &(Outcome){.result = &tuning->top[i]});
+        json_object_set_new(row, "fixed", record_schedule(request->machine->family, &options->fixed));
+        json_object_set_new(row, "export", record_string(option_text(&request->arguments, OPTION_EXPORT)));
         json_object_set_new(row, "rank", json_integer(i + 1));
         json_object_set_new(row, "tied", json_boolean(i < tuning->tie_count));
         json_object_set_new(row, "simgrid_cycles",
                             i == 0 && tuning->simgrid_cycles ? json_integer(tuning->simgrid_cycles)
                                                              : json_null());
         json_object_set_new(row, "stopped_early", json_boolean(tuning->stopped_early));
-        ok = rows_add(&rows, row, error);
+        json_array_append_new(rows, row);
     }
-    return rows_end(&rows, ok ? error : NULL) && ok;
+    return rows;
 }
 
-static bool print_tuning(const Cli *cli, const TuneOptions *options, const Tuning *tuning, Error *error) {
-    if (cli->format == FORMAT_JSON)
-        return output_record(FORMAT_JSON, record_tuning(&cli->provenance, tuning), error);
-    return cli->format == FORMAT_CSV ? print_csv(cli, options, tuning, error)
-                                     : show_tuning(cli, tuning, error);
+static json_t *record_differences(const Family *family, const Schedule *best, const Schedule *other) {
+    Schedule differences = *other;
+    for (int i = 0; i < SCHEDULE_MOST_KEYS; i++)
+        if (other->value[i] == best->value[i])
+            differences.value[i] = SCHEDULE_UNSET;
+    return record_schedule(family, &differences);
 }
 
-static bool tune_problem(Cli *cli, TuneOptions *options, Tuning *tuning, Error *error) {
-    Problem problem;
-    const Job job = {cli->machine, &problem};
+static json_t *runners_up(const Family *family, const Tuning *tuning) {
+    const Result *best = &tuning->top[0];
+    json_t *list = json_array();
+    for (int i = 1; i < tuning->top_count; i++) {
+        const Result *result = &tuning->top[i];
+        json_array_append_new(
+            list, json_pack("{si sf sf sf sb so}", "rank", i + 1, "time_us", result->time_us, "gflops",
+                            result->gflops, "slower", 100 * (result->time_us / best->time_us - 1), "tied",
+                            i < tuning->tie_count, "changes",
+                            record_differences(family, &best->schedule, &result->schedule)));
+    }
+    return list;
+}
+
+/* What is left is counted from the end, where the numbers are small enough to be exact. */
+static json_t *stages_of(const Funnel *funnel) {
+    json_t *list = json_array();
+    double left = (double)funnel->simulated;
+    for (int i = funnel->stage_count - 1; i >= 0; i--) {
+        if (funnel->stages[i].removed >= 0.5)
+            json_array_insert_new(list, 0,
+                                  json_pack("{ss sf sf}", "stage", funnel->stages[i].name, "removed",
+                                            funnel->stages[i].removed, "left", left));
+        left += funnel->stages[i].removed;
+    }
+    json_array_insert_new(list, 0, json_pack("{ss sf}", "stage", "the whole space", "left", funnel->raw));
+    return list;
+}
+
+static bool answer_tuning(const Request *request, const TuneOptions *options, const Tuning *tuning,
+                          Error *error) {
+    const char *format = options->extra ? option_text(&request->arguments, OPTION_EXPORT) : NULL;
+    caption_result(request, &tuning->top[0]);
+    if (wants_text(request))
+        reply_caption(request->reply, json_pack("{so so so}", "limited_to", caption_text(format),
+                                                "runners_up", runners_up(request->machine->family, tuning),
+                                                "stages", stages_of(&tuning->funnel)));
+    return (request->reply->format != FORMAT_CSV ||
+            reply_csv_rows(request->reply, csv_rows(request, options, tuning), error)) &&
+           reply_record(request->reply, record_tuning(&request->provenance, tuning), error);
+}
+
+static bool search(const Request *request, const Job *job, TuneOptions options, Tuning *tuning,
+                   Error *error) {
     const Exporter *exporter = NULL;
-    if (!cli_problem(cli, &problem, error) || !cli_schedule(cli, &options->fixed, error) ||
-        !find_exporter(cli, &exporter, error))
+    if (!find_exporter(request, &exporter, error))
         return false;
-    options->extra = exporter ? exporter->constraint : NULL;
-    if (!tune(&job, options, tuning, error))
+    options.extra = exporter ? exporter->constraint : NULL;
+    if (!tune(job, &options, tuning, error))
         return false;
-    if (!options->confirm)
+    if (!options.confirm && option_given(&request->arguments, OPTION_ENGINE))
         text_copy(tuning->simgrid_skipped, sizeof tuning->simgrid_skipped, "--engine native was given");
-    if (!terminal_signal())
-        pictures_add_tuning(cli->pictures, tuning);
-    const char *path = option_text(&cli->arguments, OPTION_OUTPUT);
-    const bool source_alone = exporter && strcmp(path, "-") == 0;
-    if (!source_alone && !print_tuning(cli, options, tuning, error))
+    const char *path = option_text(&request->arguments, OPTION_OUTPUT);
+    if (exporter && strcmp(path, "-") == 0)
+        reply_silence(request->reply);
+    if (!monitor_stopped(options.monitor))
+        pictures_add_tuning(request->pictures, tuning);
+    if (!answer_tuning(request, &options, tuning, error))
         return false;
-    if (terminal_signal())
+    if (monitor_stopped(options.monitor))
         return error_set(error, ERROR_INTERRUPTED, "interrupted: this is the best so far%s",
                          exporter ? ", and nothing was exported" : "");
-    return !exporter || export_schedules(&job, exporter, tuning, path, error);
+    return !exporter || export_schedules(request->reply, job, exporter, tuning, path, error);
 }
 
-static bool run_tune(Cli *cli, Error *error) {
-    const Arguments *arguments = &cli->arguments;
+bool tune_problem(const Request *request, const Problem *problem, TuneOptions options, Error *error) {
+    Tuning *tuning = calloc(1, sizeof *tuning);
+    const bool ok = tuning ? search(request, &(Job){request->machine, problem}, options, tuning, error)
+                           : error_out_of_memory(error);
+    free(tuning);
+    return ok;
+}
+
+static bool run_tune(Request *request, Error *error) {
+    const Arguments *arguments = &request->arguments;
     const OptionSet for_one_problem = OPT(GEMM) | OPT(CONV) | OPT(TOP) | OPT(EXPORT) | OPT(TIMELINE);
     if (!option_excludes(arguments, OPTION_WORKLOAD, for_one_problem, error) ||
         !option_needs(arguments, OPTION_EXPORT, OPTION_OUTPUT, error) ||
@@ -88,31 +140,30 @@ static bool run_tune(Cli *cli, Error *error) {
         return false;
     TuneOptions options = {
         .top = (int)option_number(arguments, OPTION_TOP, 0),
-        .jobs = cli->jobs,
+        .jobs = request->jobs,
         .exhaustive = option_given(arguments, OPTION_EXHAUSTIVE),
         .time_limit_s = option_number(arguments, OPTION_TIME_LIMIT, 0),
-        .engine = cli->sim.engine,
-        .exact = cli->sim.exact,
-        .confirm = !option_given(arguments, OPTION_ENGINE) || cli->sim.engine == ENGINE_SIMGRID,
-        .monitor = &cli->monitor,
+        .engine = request->sim.engine,
+        .exact = request->sim.exact,
+        .confirm = !option_given(arguments, OPTION_ENGINE) || request->sim.engine == ENGINE_SIMGRID,
+        .monitor = &request->reply->monitor,
     };
     if (option_given(arguments, OPTION_WORKLOAD))
-        return tune_workload(cli, &options, error);
-    Tuning *tuning = calloc(1, sizeof *tuning);
-    const bool ok = tuning ? tune_problem(cli, &options, tuning, error) : error_out_of_memory(error);
-    free(tuning);
-    return ok;
+        return tune_workload(request, &options, error);
+    Problem problem;
+    return request_problem(request, &problem, error) && request_schedule(request, &options.fixed, error) &&
+           tune_problem(request, &problem, options, error);
 }
 
 const Command tune_command = {
-    .name = "tune",
-    .summary = "Search for the fastest schedule of a problem, or of each layer of a workload",
-    .usage = "--machine M (--gemm MxNxK | --conv SIZES | --workload FILE|NAME) [--fix KEY=VALUE]...",
-    .details =
+    .about.name = "tune",
+    .about.summary = "Search for the fastest schedule of a problem, or of each layer of a workload",
+    .about.usage = "--machine M (--gemm MxNxK | --conv SIZES | --workload FILE|NAME) [--fix KEY=VALUE]...",
+    .about.details =
         "The winner of a single search is run again on SimGrid, unless --engine native is given. Ctrl-C "
         "prints the best so far. Without --time-limit, the answer is the same for any --jobs. "
         "`tilesim machines M --keys` lists the keys that --fix takes.",
-    .examples =
+    .about.examples =
         "tilesim tune --machine mt3000 --gemm 4096x4096x4096 --dtype fp64\n"
         "tilesim tune --machine h100 --gemm 2048x2048x512 --dtype bf16 --export triton --output configs.py\n"
         "tilesim tune --machine mi250x --workload bert-large --dtype fp16\n",
@@ -120,5 +171,5 @@ const Command tune_command = {
                OPT(TIME_LIMIT) | OPT(EXPORT) | OPT(OUTPUT) | OPT(FORMAT) | OPTIONS_SIMULATION |
                OPTIONS_PICTURES | OPT(TIMELINE),
     .required = OPT(MACHINE),
-    .run = run_tune,
+    .answer = run_tune,
 };

@@ -1,12 +1,11 @@
-/* The parts of the tune command. */
-#ifndef TOOL_CLI_TUNE_H
-#define TOOL_CLI_TUNE_H
+/* The heart of the tune command, which tilesim_tune shares. */
+#ifndef TOOL_REQUESTS_TUNE_H
+#define TOOL_REQUESTS_TUNE_H
 
-#include "tool/requests/frame/results.h"
+#include "tool/requests/frame/request.h"
 
-/* One search, as text for people. */
-bool show_tuning(const Cli *cli, const Tuning *tuning, Error *error);
-/* Tunes and prints each layer of --workload, and the total. */
-bool tune_workload(Cli *cli, const TuneOptions *options, Error *error);
+/* One search, and its export if the request's arguments ask for one. When it is stopped, the best so far is
+ * the reply's record and the failure is ERROR_INTERRUPTED. */
+bool tune_problem(const Request *request, const Problem *problem, TuneOptions options, Error *error);
 
 #endif

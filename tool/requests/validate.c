@@ -1,9 +1,7 @@
 #include "studies/validate/validate.h"
-#include "base/arith.h"
 #include "tool/requests/frame/results.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -16,14 +14,13 @@ typedef struct {
 } Residual;
 
 typedef struct {
-    Cli *cli;
+    Request *request;
     const Cases *cases;
     CaseLog log;
     Residual *residuals; /* one a case */
     int group_count;
     char groups[MOST_GROUPS][GROUP_BYTES];
-    Rows csv;
-    json_t *kept; /* every row for JSON; the worst, in order, for text */
+    json_t *worst; /* in order: the only rows that text shows */
 } Validation;
 
 /* Rows are grouped by the table's `kernel` column, or else its `scheme`. */
@@ -46,18 +43,13 @@ static double size_of_error(const json_t *row) {
     return fabs(json_number_value(json_object_get(row, "error_percent")));
 }
 
-static bool keep_row(Validation *validation, json_t *row, Error *error) {
-    const Format format = validation->cli->format;
-    if (format == FORMAT_CSV)
-        return rows_add(&validation->csv, row, error);
-    size_t place = json_array_size(validation->kept);
-    while (format == FORMAT_TEXT && place > 0 &&
-           size_of_error(json_array_get(validation->kept, place - 1)) < size_of_error(row))
+static bool keep_if_among_worst(json_t *worst, json_t *row, Error *error) {
+    size_t place = json_array_size(worst);
+    while (place > 0 && size_of_error(json_array_get(worst, place - 1)) < size_of_error(row))
         place--;
-    if (json_array_insert_new(validation->kept, place, row) != 0)
+    if (json_array_insert_new(worst, place, row) != 0)
         return error_out_of_memory(error);
-    if (format == FORMAT_TEXT)
-        json_array_remove(validation->kept, WORST_SHOWN);
+    json_array_remove(worst, WORST_SHOWN);
     return true;
 }
 
@@ -76,20 +68,21 @@ static bool compare_case(void *context, int64_t index, const Outcome *simulated,
     validation->residuals[index] = residual;
     if (outcome.result) {
         const bool in_cycles = measured.measure == MEASURE_CYCLES;
-        pictures_label_comparison(validation->cli->pictures,
+        pictures_label_comparison(validation->request->pictures,
                                   in_cycles ? "measured (cycles)" : "measured (ns)",
                                   in_cycles ? "predicted (cycles)" : "predicted (ns)");
-        pictures_add_comparison(validation->cli->pictures,
+        pictures_add_comparison(validation->request->pictures,
                                 residual.group == NO_GROUP ? "" : validation->groups[residual.group],
                                 measured.value, predicted);
     }
-    json_t *row = case_record(validation->cli, &outcome);
+    json_t *row = case_record(validation->request, &outcome);
     json_object_set_new(row, "line", json_integer(validation->cases->workload.table.rows[index].line));
     json_object_set_new(row, "unit", record_string(outcome.result ? measure_unit(measured.measure) : NULL));
     json_object_set_new(row, "measured", record_number(measured.value));
     json_object_set_new(row, "predicted", record_number(predicted));
     json_object_set_new(row, "error_percent", record_number(residual.error_percent));
-    return keep_row(validation, row, error);
+    return wants_text(validation->request) ? keep_if_among_worst(validation->worst, row, error)
+                                           : reply_inner_row(validation->request->reply, row, error);
 }
 
 /* NO_GROUP stands for all rows. */
@@ -110,99 +103,70 @@ static json_t *record_group(const Validation *validation, int group) {
                      accuracy.worst, "bias_percent", accuracy.bias);
 }
 
-static bool show_validation(const Validation *validation, const json_t *groups, Error *error) {
-    static const Column summary[] = {
-        {"group", "cases"},
-        {"count", "rows", STYLE_COUNT},
-        {"mean_error_percent", "mean error", STYLE_PERCENT},
-        {"median_error_percent", "median", STYLE_PERCENT},
-        {"p90_error_percent", "90th percentile", STYLE_PERCENT},
-        {"worst_error_percent", "worst", STYLE_PERCENT},
-        {"bias_percent", "bias", STYLE_CHANGE},
-    };
-    static const Column worst[] = {
-        {"line", "line", STYLE_COUNT},
-        {"name", "name"},
-        {"problem", "problem"},
-        {"measured", "measured", STYLE_COUNT},
-        {"predicted", "predicted", STYLE_COUNT},
-        {"unit", "unit"},
-        {"error_percent", "error", STYLE_CHANGE},
-        {"remark", "schedule"},
-    };
-    const Cli *cli = validation->cli;
-    terminal_clear();
-    printf("%s against ", cli->machine->name);
-    output_wrapped(cli->arguments.operand, 0);
-    putchar('\n');
-    if (!rows_print(&(Rows){FORMAT_TEXT, summary, COUNT_OF(summary), .indent = 2}, groups, error))
-        return false;
-    printf("\nThe worst rows\n");
-    return rows_print(&(Rows){FORMAT_TEXT, worst, COUNT_OF(worst), .indent = 2}, validation->kept, error);
-}
-
-static bool print_summary(const Validation *validation, json_t *groups, Error *error) {
-    const Cli *cli = validation->cli;
-    if (cli->format != FORMAT_JSON)
-        return cli->format == FORMAT_CSV || show_validation(validation, groups, error);
-    json_t *record = json_pack("{so}", "machine", record_string(cli->machine->name));
+static bool answer_summary(const Validation *validation, json_t *groups, Error *error) {
+    const Request *request = validation->request;
+    if (request->reply->format == FORMAT_CSV)
+        return reply_list(request->reply);
+    reply_caption(request->reply, json_pack("{so}", "table", caption_text(request->arguments.operand)));
+    json_t *record = json_pack("{so}", "machine", record_string(request->machine->name));
     json_object_update(record, json_array_get(groups, 0));
     json_object_del(record, "group");
     json_object_set_new(record, "refused", json_integer(validation->log.failed_count));
     json_object_set(record, "groups", groups);
-    json_object_set(record, "rows", validation->kept);
-    return output_record(FORMAT_JSON, record, error);
+    json_object_set(record, "rows", wants_text(request) ? validation->worst : request->reply->rows);
+    return reply_record(request->reply, record, error);
 }
 
 static bool conclude(const Validation *validation, Error *error) {
-    Cli *cli = validation->cli;
+    Request *request = validation->request;
     json_t *groups = json_array();
     bool ok = true;
     for (int i = NO_GROUP; ok && i < (validation->group_count > 1 ? validation->group_count : 0); i++)
         ok = json_array_append_new(groups, record_group(validation, i)) == 0 || error_out_of_memory(error);
-    ok = ok && print_summary(validation, groups, error);
+    ok = ok && answer_summary(validation, groups, error);
     const double mean = json_number_value(json_object_get(json_array_get(groups, 0), "mean_error_percent"));
     json_decref(groups);
     if (!ok)
         return false;
-    pictures_add_figure(cli->pictures, "Mean error", "%.1f%%", mean);
-    pictures_add_figure(cli->pictures, "Rows", "%s", FIGURE(STYLE_COUNT, validation->log.count));
-    const double limit = option_number(&cli->arguments, OPTION_MAX_ERROR, INFINITY);
+    pictures_add_figure(request->pictures, "Mean error", "%.1f%%", mean);
+    pictures_add_figure(request->pictures, "Rows", "%s", FIGURE(STYLE_COUNT, validation->log.count));
+    const double limit = option_number(&request->arguments, OPTION_MAX_ERROR, INFINITY);
     if (mean > limit)
-        cli_answer_no(cli, "the mean error is %.2f%%, and --max-error allows %g%%", mean, limit);
-    return case_log_conclude(cli, &validation->log);
+        reply_object(request->reply, "the mean error is %.2f%%, and --max-error allows %g%%", mean, limit);
+    return case_log_conclude(request, &validation->log);
 }
 
-static bool run_validate(Cli *cli, Error *error) {
-    const char *source = cli->arguments.operand;
+static bool run_validate(Request *request, Error *error) {
+    const char *source = request->arguments.operand;
     Cases cases;
-    Validation validation = {cli, &cases, .csv = {FORMAT_CSV}, .kept = json_array()};
-    bool ok = cli_cases(cli, source, &cases, error) && validate_check_table(&cases, source, error);
+    Validation validation = {request, &cases, .worst = json_array()};
+    bool ok = request_cases(request, source, &cases, error) && validate_check_table(&cases, source, error);
     if (ok) {
         validation.residuals = calloc((size_t)cases.count + 1, sizeof *validation.residuals);
-        ok = validation.residuals
-                 ? cases_run(&cases, cli->machine, &cli->sim, cli->jobs, compare_case, &validation, error)
-                 : error_out_of_memory(error);
+        ok = validation.residuals ? cases_run(&cases, request->machine, &request->sim, request->jobs,
+                                              compare_case, &validation, error)
+                                  : error_out_of_memory(error);
     }
-    ok = rows_end(&validation.csv, ok ? error : NULL) && ok && conclude(&validation, error);
-    json_decref(validation.kept);
+    ok = ok && conclude(&validation, error);
+    json_decref(validation.worst);
     free(validation.residuals);
     cases_free(&cases);
     return ok;
 }
 
 const Command validate_command = {
-    .name = "validate",
-    .summary = "Compare predictions with a table of measurements",
-    .usage = "--machine M TABLE.csv [--max-error PERCENT]",
-    .details =
+    .about.name = "validate",
+    .about.summary = "Compare predictions with a table of measurements",
+    .about.usage = "--machine M TABLE.csv [--max-error PERCENT]",
+    .about.details =
         "Each row is a case with measured_cycles, measured_ns or measured_gflops. The error is that of the "
         "duration, so a positive one is a prediction that is too slow. A row without a result counts as "
         "100%.",
-    .examples = "tilesim validate --machine ft-m7032 tests/data/ft-m7032.csv --max-error 5\n",
+    .about.examples = "tilesim validate --machine ft-m7032 tests/data/ft-m7032.csv --max-error 5\n",
+    .about.operand_key = "table",
     .options = OPTIONS_MACHINE | OPTIONS_PROBLEM_DEFAULTS | OPT(SCHEDULE) | OPT(MAX_ERROR) | OPT(FORMAT) |
                OPTIONS_SIMULATION | OPTIONS_PICTURES,
     .required = OPT(MACHINE),
     .operand = "TABLE.csv",
-    .run = run_validate,
+    .answer = run_validate,
 };

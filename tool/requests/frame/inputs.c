@@ -1,4 +1,4 @@
-/* Options and files, read into what the library takes. */
+/* Options and files, read into what the layers below take. */
 #include "base/arith.h"
 #include "base/file.h"
 #include "models/schedule.h"
@@ -14,48 +14,61 @@ static const struct {
     {OPTION_LAYOUT, "layout"}, {OPTION_BETA, "beta"},
 };
 
-static bool set_field(const Cli *cli, Option option, const char *field, Problem *problem, Error *error) {
-    const char *text = option_text(&cli->arguments, option);
-    return !text || problem_set(problem, field, text, error) ||
-           error_prefix(error, "%s: ", option_row(option)->key.name);
+bool request_open_machine(Request *request, const char *name_or_path, Error *error) {
+    if (!machine_open(name_or_path, &request->opened, error))
+        return false;
+    request->machine = request->provenance.machine = &request->opened;
+    return machine_override(&request->opened, request->provenance.overrides, error) ||
+           error_prefix(error, "--set: ");
 }
 
-bool cli_problem_defaults(const Cli *cli, Problem *problem, Error *error) {
+static bool set_field(const Request *request, Option option, const char *field, Problem *problem,
+                      Error *error) {
+    const char *text = option_text(&request->arguments, option);
+    return !text || problem_set(problem, field, text, error) ||
+           error_prefix(error, "%s: ", option_name(option));
+}
+
+bool request_problem_defaults(const Request *request, Problem *problem, Error *error) {
     *problem = problem_default();
     for (int i = 0; i < COUNT_OF(problem_fields); i++)
-        if (!set_field(cli, problem_fields[i].option, problem_fields[i].field, problem, error))
+        if (!set_field(request, problem_fields[i].option, problem_fields[i].field, problem, error))
             return false;
     return true;
 }
 
-bool cli_problem(const Cli *cli, Problem *problem, Error *error) {
-    if (!(cli->arguments.given & (OPT(GEMM) | OPT(CONV) | OPT(TILE))))
+bool request_problem(const Request *request, Problem *problem, Error *error) {
+    if (!(request->arguments.given & (OPT(GEMM) | OPT(CONV) | OPT(TILE))))
         return error_set(error, ERROR_INPUT, "no problem given; add one such as --gemm 4096x4096x4096");
-    return option_excludes(&cli->arguments, OPTION_GEMM, OPT(CONV), error) &&
-           cli_problem_defaults(cli, problem, error) && set_field(cli, OPTION_GEMM, "gemm", problem, error) &&
-           set_field(cli, OPTION_TILE, "gemm", problem, error) &&
-           set_field(cli, OPTION_CONV, "conv", problem, error) && problem_finish(problem, error);
+    return option_excludes(&request->arguments, OPTION_GEMM, OPT(CONV), error) &&
+           request_problem_defaults(request, problem, error) &&
+           set_field(request, OPTION_GEMM, "gemm", problem, error) &&
+           set_field(request, OPTION_TILE, "gemm", problem, error) &&
+           set_field(request, OPTION_CONV, "conv", problem, error) && problem_finish(problem, error);
 }
 
-bool cli_schedule(const Cli *cli, Schedule *schedule, Error *error) {
-    *schedule = schedule_empty();
-    for (int i = 0; i < cli->arguments.count; i++) {
-        const Option option = cli->arguments.list[i].option;
-        if ((option == OPTION_SCHEDULE || option == OPTION_FIX) &&
-            !schedule_parse(cli->machine->family, cli->arguments.list[i].text, schedule, error))
-            return error_prefix(error, "%s: ", option_row(option)->key.name);
-    }
+static bool set_keys(const Request *request, Option option, Schedule *schedule, Error *error) {
+    const Arguments *arguments = &request->arguments;
+    for (int i = 0; option_text_at(arguments, option, i); i++)
+        if (!schedule_parse(request->machine->family, option_text_at(arguments, option, i), schedule, error))
+            return error_prefix(error, "%s: ", option_name(option));
     return true;
 }
 
-bool cli_cases(const Cli *cli, const char *source, Cases *cases, Error *error) {
-    *cases = (Cases){0};
-    CaseOptions options = {.family = cli->machine->family, .warnings = &cli->warnings};
-    return cli_problem_defaults(cli, &options.problem, error) &&
-           cli_schedule(cli, &options.schedule, error) && cases_load(source, &options, cases, error);
+bool request_schedule(const Request *request, Schedule *schedule, Error *error) {
+    *schedule = schedule_empty();
+    return set_keys(request, OPTION_SCHEDULE, schedule, error) &&
+           set_keys(request, OPTION_FIX, schedule, error);
 }
 
-bool cli_read_trace(const char *path, Trace *trace, Error *error) {
+bool request_cases(const Request *request, const char *source, Cases *cases, Error *error) {
+    *cases = (Cases){0};
+    CaseOptions options = {.family = request->machine->family, .warnings = &request->reply->warnings};
+    return request_problem_defaults(request, &options.problem, error) &&
+           request_schedule(request, &options.schedule, error) && cases_load(source, &options, cases, error);
+}
+
+bool request_read_trace(const char *path, Trace *trace, Error *error) {
     Text source = {0};
     const bool ok = file_read_text(path, TRACE_MOST_FILE_BYTES, &source, error) &&
                     trace_parse(text_string(&source), path, trace, error);
@@ -63,9 +76,9 @@ bool cli_read_trace(const char *path, Trace *trace, Error *error) {
     return ok;
 }
 
-bool cli_lower(const Cli *cli, Trace *trace, Error *error) {
+bool request_lower(const Request *request, Trace *trace, Error *error) {
     Problem problem;
     Schedule schedule;
-    return cli_problem(cli, &problem, error) && cli_schedule(cli, &schedule, error) &&
-           evaluate_lower(&(Job){cli->machine, &problem}, &schedule, trace, error);
+    return request_problem(request, &problem, error) && request_schedule(request, &schedule, error) &&
+           evaluate_lower(&(Job){request->machine, &problem}, &schedule, trace, error);
 }

@@ -1,8 +1,10 @@
-/* The command line's options. Each is a name here and a row in options.c, which drives parsing and help. */
-#ifndef TOOL_CLI_OPTIONS_H
-#define TOOL_CLI_OPTIONS_H
+/* The options of all commands. Each is a name here and a row in options.c, which drives the reading of
+ * requests, the command line and help. */
+#ifndef TOOL_REQUESTS_FRAME_OPTIONS_H
+#define TOOL_REQUESTS_FRAME_OPTIONS_H
 
 #include "base/keys.h"
+#include "tool/include/tilesim.h"
 
 #include <stdint.h>
 
@@ -62,43 +64,30 @@ typedef uint64_t OptionSet;
 #define OPTIONS_SIMULATION (OPT(ENGINE) | OPT(EXACT) | OPT(JOBS))
 #define OPTIONS_PICTURES (OPT(PLOT) | OPT(PLOT_KIND) | OPT(KEEP_PLOT_DATA) | OPT(REPORT))
 
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_YAML } Format;
+
+/* What a request may give in place of the flag's text. */
+typedef enum {
+    SHAPE_SWITCH, /* true or false, and no text */
+    SHAPE_NAME,   /* nothing else */
+    SHAPE_NUMBER,
+    SHAPE_BIT,   /* a number, true or false */
+    SHAPE_SIZES, /* [m, n, k] */
+    SHAPE_PAIRS, /* an object */
+} Shape;
+
 typedef struct {
-    Key key;                 /* with a range or words, the value is checked as the line is parsed */
-    const char *placeholder; /* NULL for a switch */
-    bool repeats;
+    TilesimFlag flag;
+    Shape shape;
+    Key key; /* with a range or words, the value is checked as the request is read */
 } OptionRow;
 
 const OptionRow *option_row(Option option);
+/* Such as "--out-dtype". */
+const char *option_name(Option option);
 
-enum { MOST_ARGUMENTS = 256 };
-
-/* The texts point into argv. */
-typedef struct {
-    OptionSet given;
-    const char *operand; /* the one word that is no option, or NULL */
-    int count;
-    struct {
-        Option option;
-        const char *text;
-        double number;
-    } list[MOST_ARGUMENTS];
-} Arguments;
-
-/* Takes "--name value" and "--name=value". `command` is for messages. */
-bool arguments_parse(const char *command, OptionSet allowed, int count, char *const *words,
-                     Arguments *arguments, Error *error);
-
-bool option_given(const Arguments *arguments, Option option);
-/* NULL if it was not given. */
-const char *option_text(const Arguments *arguments, Option option);
-/* Each value of an option that repeats, from 0 until it returns NULL. */
-const char *option_text_at(const Arguments *arguments, Option option, int index);
-/* The value of an option with a range, or the index of its word. */
-double option_number(const Arguments *arguments, Option option, double otherwise);
-
-/* Fails if `option` was given together with one of `others`. */
-bool option_excludes(const Arguments *arguments, Option option, OptionSet others, Error *error);
-/* Fails if `option` was given without `other`. */
-bool option_needs(const Arguments *arguments, Option option, Option other, Error *error);
+static inline bool option_is_in(OptionSet set, int option) {
+    return (set >> option & 1U) != 0;
+}
 
 #endif

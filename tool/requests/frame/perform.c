@@ -2,25 +2,27 @@
 #include "base/arith.h"
 #include "tool/requests/frame/request.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
+static Format format_of(const Arguments *arguments) {
+    return (Format)option_number(arguments, OPTION_FORMAT, FORMAT_JSON);
+}
+
 static bool check_usage(const Command *command, const Arguments *arguments, Error *error) {
-    const char *name = command->name;
+    const char *name = command->about.name;
     if (arguments->operand && !command->operand)
         return error_set(error, ERROR_INPUT, "unexpected '%.200s'; usage: tilesim %s %s", arguments->operand,
-                         name, command->usage);
+                         name, command->about.usage);
     for (int i = 0; i < OPTION_COUNT; i++) {
-        const OptionRow *row = option_row((Option)i);
-        if ((command->required & ~arguments->given) >> i & 1U)
-            return error_set(error, ERROR_INPUT, "%s needs %s %s: %s", name, row->key.name, row->placeholder,
-                             row->key.help);
+        const TilesimFlag *flag = tilesim_flag(i);
+        if (option_is_in(command->required & ~arguments->given, i))
+            return error_set(error, ERROR_INPUT, "%s needs %s %s: %s", name, flag->name, flag->placeholder,
+                             flag->help);
     }
     if (!arguments->operand && command->operand && !command->operand_is_optional)
         return error_set(error, ERROR_INPUT, "%s needs %s; usage: tilesim %s %s", name, command->operand,
-                         name, command->usage);
-    if ((Format)option_number(arguments, OPTION_FORMAT, FORMAT_TEXT) == FORMAT_YAML && !command->prints_yaml)
+                         name, command->about.usage);
+    if (format_of(arguments) == FORMAT_YAML && !command->about.prints_yaml)
         return error_set(error, ERROR_INPUT, "%s prints text, json or csv, not yaml", name);
     return option_needs(arguments, OPTION_PLOT_KIND, OPTION_PLOT, error) &&
            option_needs(arguments, OPTION_KEEP_PLOT_DATA, OPTION_PLOT, error);
@@ -45,82 +47,71 @@ static bool check_outputs(const Command *command, const Arguments *arguments, Er
                                 writes_machine ? NULL : option_text(arguments, OPTION_MACHINE)};
         for (int j = 0; j < COUNT_OF(inputs); j++)
             if (is_same_file(output, inputs[j]))
-                return error_set(error, ERROR_INPUT, "%s would replace the input %s",
-                                 option_row(outputs[i])->key.name, inputs[j]);
+                return error_set(error, ERROR_INPUT, "%s would replace the input %s", option_name(outputs[i]),
+                                 inputs[j]);
     }
     return true;
 }
 
-static void read_common_options(const Command *command, Cli *cli, Text *overrides) {
-    const Arguments *arguments = &cli->arguments;
+static bool read_common_options(Request *request, Text *overrides, Error *error) {
+    const Arguments *arguments = &request->arguments;
     for (int i = 0; option_text_at(arguments, OPTION_SET, i); i++)
         text_printf(overrides, "%s%s", i ? "," : "", option_text_at(arguments, OPTION_SET, i));
-    cli->format = (Format)option_number(arguments, OPTION_FORMAT, FORMAT_TEXT);
-    cli->jobs = (int)option_number(arguments, OPTION_JOBS, 0);
-    cli->warnings = terminal_warnings();
-    if (command->options & OPT(JOBS))
-        cli->monitor = terminal_monitor(&cli->terminal);
-    cli->sim = (SimOptions){.engine = (EngineKind)option_number(arguments, OPTION_ENGINE, ENGINE_NATIVE),
-                            .exact = option_given(arguments, OPTION_EXACT),
-                            .monitor = &cli->monitor};
-    cli->provenance = (Provenance){NULL, text_string(overrides), cli->sim.engine, cli->sim.exact};
+    request->reply->format = format_of(arguments);
+    request->jobs = (int)option_number(arguments, OPTION_JOBS, 0);
+    request->sim = (SimOptions){.engine = (EngineKind)option_number(arguments, OPTION_ENGINE, ENGINE_NATIVE),
+                                .exact = option_given(arguments, OPTION_EXACT),
+                                .monitor = &request->reply->monitor};
+    request->provenance = (Provenance){NULL, text_string(overrides), request->sim.engine, request->sim.exact};
+    const char *machine = option_text(arguments, OPTION_MACHINE);
+    return (!overrides->failed || error_out_of_memory(error)) &&
+           (!machine || request_open_machine(request, machine, error));
 }
 
-bool cli_open_machine(Cli *cli, const char *name_or_path, Error *error) {
-    if (!machine_open(name_or_path, &cli->opened, error))
-        return false;
-    cli->machine = cli->provenance.machine = &cli->opened;
-    return machine_override(&cli->opened, cli->provenance.overrides, error) || error_prefix(error, "--set: ");
-}
-
-static bool open_pictures(const Command *command, Cli *cli, Error *error) {
-    const Arguments *arguments = &cli->arguments;
-    const PictureRequest request = {
+static bool open_pictures(const Command *command, Request *request, Error *error) {
+    static const Option subjects[] = {OPTION_GEMM, OPTION_CONV, OPTION_CASES, OPTION_WORKLOAD};
+    const Arguments *arguments = &request->arguments;
+    PictureRequest wanted = {
+        .command = command->about.name,
+        .subject = arguments->operand,
         .plot_path = option_text(arguments, OPTION_PLOT),
         .plot_kind = option_text(arguments, OPTION_PLOT_KIND),
         .keep_plot_data = option_given(arguments, OPTION_KEEP_PLOT_DATA),
         .report_path = option_text(arguments, OPTION_REPORT),
         .timeline_path = option_text(arguments, OPTION_TIMELINE),
     };
-    const char *subject = arguments->operand;
-    for (int i = OPTION_GEMM; !subject && i <= OPTION_WORKLOAD; i++)
-        if ((OPT(GEMM) | OPT(CONV) | OPT(CASES) | OPT(WORKLOAD)) >> i & 1U)
-            subject = option_text(arguments, (Option)i);
-    char title[256];
-    const int length = snprintf(title, sizeof title, "%s%s", command->name, subject ? " " : "");
-    text_copy(title + length, sizeof title - (size_t)length, subject ? subject : "");
-    return pictures_open(&request, title, cli->machine, &cli->pictures, error);
+    for (int i = 0; !wanted.subject && i < COUNT_OF(subjects); i++)
+        wanted.subject = option_text(arguments, subjects[i]);
+    const bool opened = pictures_open(&wanted, request->machine, request->reply, &request->pictures, error);
+    request->reply->owes_files = request->pictures != NULL;
+    return opened;
 }
 
-bool command_run(const Command *command, int count, char *const *words, Error *error) {
-    Cli cli = {0};
-    if (!arguments_parse(command->name, command->options, count, words, &cli.arguments, error) ||
-        !check_usage(command, &cli.arguments, error) || !check_outputs(command, &cli.arguments, error))
+static bool check_not_cancelled(const Request *request, Error *error) {
+    return !monitor_stopped(&request->reply->monitor) || error_set(error, ERROR_INTERRUPTED, "interrupted");
+}
+
+bool request_write_pictures(Request *request, Error *error) {
+    Pictures *pictures = request->pictures;
+    if (pictures && !check_not_cancelled(request, error))
         return false;
-    Text overrides = {0};
-    read_common_options(command, &cli, &overrides);
-    const char *machine = option_text(&cli.arguments, OPTION_MACHINE);
-    bool ok = (!overrides.failed || error_out_of_memory(error)) &&
-              (!machine || cli_open_machine(&cli, machine, error)) && open_pictures(command, &cli, error) &&
-              command->run(&cli, error);
-    fflush(stdout);
-    if (ok && !terminal_signal())
-        ok = pictures_close(cli.pictures, error);
-    else
-        pictures_discard(cli.pictures);
-    machine_close(&cli.opened);
-    text_free(&overrides);
-    return ok && (!cli.answer_is_no || error_set(error, ERROR_REFUSED, "%s", ""));
+    request->pictures = NULL;
+    request->reply->owes_files = false;
+    return pictures_close(pictures, error);
 }
 
-bool cli_answer_no(Cli *cli, const char *format, ...) {
-    char message[sizeof(Error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fflush(stdout);
-    terminal_say("%s", message);
-    cli->answer_is_no = true;
-    return true;
+bool request_perform(const Command *command, const json_t *members, Reply *reply, Error *error) {
+    Request request = {reply};
+    Arguments *arguments = &request.arguments;
+    Text overrides = {0};
+    const bool ok = arguments_read(&command->about, command->options, members, arguments, error) &&
+                    check_usage(command, arguments, error) && check_outputs(command, arguments, error) &&
+                    read_common_options(&request, &overrides, error) &&
+                    open_pictures(command, &request, error) && check_not_cancelled(&request, error) &&
+                    command->answer(&request, error) && request_write_pictures(&request, error);
+    pictures_discard(request.pictures);
+    machine_close(&request.opened);
+    text_free(&overrides);
+    arguments_free(arguments);
+    return ok;
 }

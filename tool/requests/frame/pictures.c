@@ -1,26 +1,28 @@
 /* Gathers the findings that plots/findings.h describes, and writes the files that were asked for. */
 #include "tool/requests/frame/pictures.h"
 
-#include "base/file.h"
 #include "plots/findings.h"
 #include "plots/plot.h"
-#include "tool/requests/frame/results.h"
+#include "studies/cases/record.h"
+#include "tool/requests/frame/labels.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { TIMELINE_MOST_SPANS = 200000, MOST_NOTES = 20 };
+enum { TIMELINE_MOST_SPANS = 200000, MOST_NOTES = 20, TITLE_BYTES = 256 };
 
 struct Pictures {
     PictureRequest request;
     PlotFormat format;
     const Machine *machine;
+    Reply *reply;
     json_t *findings;
     Timeline timeline;
     bool out_of_memory;
@@ -89,16 +91,13 @@ static bool check_folder(const char *path, Error *error) {
 }
 
 static bool check_request(const PictureRequest *request, PlotFormat *format, Error *error) {
-    if (!request->plot_path && (request->plot_kind || request->keep_plot_data))
-        return error_set(error, ERROR_INPUT, "%s needs --plot FILE",
-                         request->plot_kind ? "--plot-kind" : "--keep-plot-data");
     return (!request->plot_path || plot_format_of(request->plot_path, format, error)) &&
            plot_choose(NULL, request->plot_kind, error) && check_folder(request->plot_path, error) &&
            check_folder(request->report_path, error) && check_folder(request->timeline_path, error);
 }
 
-bool pictures_open(const PictureRequest *request, const char *title, const Machine *machine,
-                   Pictures **pictures, Error *error) {
+bool pictures_open(const PictureRequest *request, const Machine *machine, Reply *reply, Pictures **pictures,
+                   Error *error) {
     *pictures = NULL;
     PlotFormat format = PLOT_SVG;
     if (!check_request(request, &format, error))
@@ -108,7 +107,11 @@ bool pictures_open(const PictureRequest *request, const char *title, const Machi
     *pictures = malloc(sizeof **pictures);
     if (!*pictures)
         return error_out_of_memory(error);
-    **pictures = (Pictures){*request, format, machine, json_object(), {.most_spans = TIMELINE_MOST_SPANS}};
+    **pictures =
+        (Pictures){*request, format, machine, reply, json_object(), {.most_spans = TIMELINE_MOST_SPANS}};
+    char title[TITLE_BYTES];
+    const int length = snprintf(title, sizeof title, "%s%s", request->command, request->subject ? " " : "");
+    text_copy(title + length, sizeof title - (size_t)length, request->subject ? request->subject : "");
     name_subject(*pictures, title);
     if (machine)
         describe_machine(*pictures, machine);
@@ -126,9 +129,9 @@ void pictures_discard(Pictures *pictures) {
 static bool write_timeline(const Pictures *pictures, Error *error) {
     Text trace = {0};
     const bool ok = plot_chrome_trace(pictures->findings, &trace, error) &&
-                    file_replace(pictures->request.timeline_path, trace.data, trace.length, error);
+                    reply_write(pictures->reply, pictures->request.timeline_path, &trace, error);
     if (ok && pictures->timeline.truncated)
-        terminal_say("%s holds only the run's first %d events, which is the limit",
+        reply_remark(pictures->reply, "%s holds only the run's first %d events, which is the limit",
                      pictures->request.timeline_path, TIMELINE_MOST_SPANS);
     text_free(&trace);
     return ok;
@@ -138,17 +141,16 @@ static bool write_timeline(const Pictures *pictures, Error *error) {
 static bool write_report(const Pictures *pictures, Error *error) {
     Text html = {0};
     const bool drawn = plot_report(pictures->findings, &html, error);
-    const bool written =
-        !html.failed && file_replace(pictures->request.report_path, html.data, html.length, error);
+    const bool written = reply_write(pictures->reply, pictures->request.report_path, &html, error);
     text_free(&html);
     return drawn && written;
 }
 
-static bool keep_script(const char *plot_path, const Text *script, Error *error) {
+static bool keep_script(const Pictures *pictures, const Text *script, Error *error) {
     Text path = {0};
-    text_printf(&path, "%s.gp", plot_path);
-    const bool ok = path.failed ? error_out_of_memory(error)
-                                : file_replace(path.data, script->data, script->length, error);
+    text_printf(&path, "%s.gp", pictures->request.plot_path);
+    const bool ok =
+        path.failed ? error_out_of_memory(error) : reply_write(pictures->reply, path.data, script, error);
     text_free(&path);
     return ok;
 }
@@ -159,9 +161,9 @@ static bool write_plot(const Pictures *pictures, Error *error) {
     Text script = {0};
     Text image = {0};
     const bool ok = kind && plot_script(kind, pictures->findings, pictures->format, &script, error) &&
-                    (!request->keep_plot_data || keep_script(request->plot_path, &script, error)) &&
+                    (!request->keep_plot_data || keep_script(pictures, &script, error)) &&
                     plot_draw(&script, &image, error) &&
-                    file_replace(request->plot_path, image.data, image.length, error);
+                    reply_write(pictures->reply, request->plot_path, &image, error);
     text_free(&script);
     text_free(&image);
     return ok;
@@ -222,12 +224,22 @@ static json_t *breakdown_of(Pictures *pictures, const SimResult *sim) {
     return breakdown;
 }
 
-static json_t *problem_label(const Problem *problem) {
-    Text text = {0};
-    describe_problem(problem, &text);
-    json_t *description = record_string(text_string(&text));
-    text_free(&text);
-    return description;
+/* A trace that names no problem goes by its file's name. */
+static json_t *problem_label(const Pictures *pictures, const Problem *problem) {
+    return has_sizes(problem) ? label_problem(problem) : record_string(pictures->request.subject);
+}
+
+/* Without a problem no work is counted, so there is no place under a roof. */
+static json_t *roofline_of(const Machine *machine, const Result *result) {
+    const Problem *problem = &result->problem;
+    if (!has_sizes(problem))
+        return json_object();
+    const double traffic_bytes = result->sim.dram_read_bytes + result->sim.dram_write_bytes;
+    const double bytes = traffic_bytes > 0 ? traffic_bytes : problem_least_bytes(problem);
+    return json_pack("{ss so so so}", "dtype", dtype_name(problem->dtype), "flops_per_byte",
+                     record_number(problem_flops(problem) / bytes), "peak_gflops",
+                     record_number(machine->family->peak_gflops(&(Job){machine, problem})), "peak_gb_per_s",
+                     record_number(machine->family->peak_gb_per_s(machine)));
 }
 
 void pictures_add_layer(Pictures *pictures, const char *name, int64_t count, const Result *result,
@@ -237,21 +249,15 @@ void pictures_add_layer(Pictures *pictures, const char *name, int64_t count, con
     json_t *layer = json_pack("{so sI so}", "name", record_string(name), "count", (json_int_t)count, "status",
                               record_string(status));
     if (result && pictures->machine) {
-        const Family *family = pictures->machine->family;
-        const Problem *problem = &result->problem;
-        const double traffic_bytes = result->sim.dram_read_bytes + result->sim.dram_write_bytes;
-        const double bytes = traffic_bytes > 0 ? traffic_bytes : problem_least_bytes(problem);
-        json_t *more = json_pack(
-            "{so so ss sI so so so so so so so so}", "problem", problem_label(problem), "schedule",
-            record_schedule(family, &result->schedule), "dtype", dtype_name(problem->dtype), "cycles",
-            (json_int_t)result->sim.cycles, "time_us", record_number(result->time_us), "gflops",
-            record_number(result->gflops), "peak_fraction", record_number(result->peak_fraction),
-            "bottleneck", record_string(result->sim.bottleneck), "flops_per_byte",
-            record_number(problem_flops(problem) / bytes), "peak_gflops",
-            record_number(family->peak_gflops(&(Job){pictures->machine, problem})), "peak_gb_per_s",
-            record_number(family->peak_gb_per_s(pictures->machine)), "breakdown",
-            breakdown_of(pictures, &result->sim));
+        json_t *more =
+            json_pack("{so so sI so so so so so}", "problem", problem_label(pictures, &result->problem),
+                      "schedule", record_schedule(pictures->machine->family, &result->schedule), "cycles",
+                      (json_int_t)result->sim.cycles, "time_us", record_number(result->time_us), "gflops",
+                      record_number(result->gflops), "peak_fraction", record_number(result->peak_fraction),
+                      "bottleneck", record_string(result->sim.bottleneck), "breakdown",
+                      breakdown_of(pictures, &result->sim));
         pictures->out_of_memory |= json_object_update_new(layer, more) != 0;
+        pictures->out_of_memory |= json_object_update_new(layer, roofline_of(pictures->machine, result)) != 0;
         pictures_add_note(pictures, result->caveat);
     }
     append(pictures, NULL, "layers", layer);
@@ -262,13 +268,17 @@ void pictures_add_result(Pictures *pictures, const Result *result) {
         return;
     pictures_add_layer(pictures, "", 1, result, "ok");
     add_timeline(pictures, result);
-    json_t *problem = problem_label(&result->problem);
-    name_subject(pictures, problem ? json_string_value(problem) : "");
+    json_t *problem = problem_label(pictures, &result->problem);
+    name_subject(pictures, json_is_string(problem) ? json_string_value(problem) : "");
     json_decref(problem);
     pictures_add_figure(pictures, "Cycles", "%s", FIGURE(STYLE_COUNT, result->sim.cycles));
     pictures_add_figure(pictures, "Time", "%s", FIGURE(STYLE_TIME_US, result->time_us));
-    pictures_add_figure(pictures, "GFLOPS", "%s", FIGURE(STYLE_REAL, result->gflops));
-    pictures_add_figure(pictures, "Of peak", "%s", FIGURE(STYLE_SHARE, result->peak_fraction));
+    if (has_sizes(&result->problem)) {
+        pictures_add_figure(pictures, "GFLOPS", "%s", FIGURE(STYLE_REAL, result->gflops));
+        pictures_add_figure(pictures, "Of peak", "%s", FIGURE(STYLE_SHARE, result->peak_fraction));
+    } else {
+        pictures_add_figure(pictures, "GB/s of main memory", "%s", FIGURE(STYLE_REAL, dram_gb_per_s(result)));
+    }
     pictures_add_figure(pictures, "Limited by", "%s", result->sim.bottleneck);
     pictures_add_figure(pictures, "Main memory read", "%s", FIGURE(STYLE_BYTES, result->sim.dram_read_bytes));
     pictures_add_figure(pictures, "Written", "%s", FIGURE(STYLE_BYTES, result->sim.dram_write_bytes));
@@ -304,7 +314,7 @@ void pictures_add_tuning(Pictures *pictures, const Tuning *tuning) {
     Error error;
     if (!evaluate_schedule(&(Job){pictures->machine, &best->problem}, &best->schedule, &options, &again,
                            &error))
-        terminal_say("no timeline: %s", error.message);
+        reply_remark(pictures->reply, "no timeline: %s", error.message);
     pictures_add_result(pictures, best);
 }
 

@@ -1,31 +1,33 @@
-/* How a command honours --plot, --report and --timeline: open, add what it found, print its results as
- * usual, close. What was added decides which plots there are; the first is the one that --plot draws unless
+/* How a command honours --plot, --report and --timeline: open, add what it found,
+ * close. What was added decides which plots there are; the first is the one that --plot draws unless
  * --plot-kind names another, and the report holds them all.
  *
  * Every function takes the NULL that pictures_open gives when no picture was asked for, and does nothing.
  * Arguments are copied. Use one thread at a time. */
-#ifndef TOOL_CLI_PICTURES_H
-#define TOOL_CLI_PICTURES_H
+#ifndef TOOL_REQUESTS_FRAME_PICTURES_H
+#define TOOL_REQUESTS_FRAME_PICTURES_H
 
-#include "tool/cli/output.h"
+#include "base/figure.h"
+#include "tool/requests/frame/reply.h"
 #include "tuner/tuner.h"
 
 /* Paths are NULL unless asked for. */
 typedef struct {
-    const char *plot_path;     /* --plot FILE.svg|png|pdf */
-    const char *plot_kind;     /* --plot-kind NAME */
-    bool keep_plot_data;       /* --keep-plot-data */
-    const char *report_path;   /* --report FILE.html */
-    const char *timeline_path; /* --timeline FILE.json */
+    const char *command, *subject; /* for the title, such as "tune" and "resnet50"; the second may be NULL */
+    const char *plot_path;         /* --plot FILE.svg|png|pdf */
+    const char *plot_kind;         /* --plot-kind NAME */
+    bool keep_plot_data;           /* --keep-plot-data */
+    const char *report_path;       /* --report FILE.html */
+    const char *timeline_path;     /* --timeline FILE.json */
 } PictureRequest;
 
 typedef struct Pictures Pictures;
 
-/* Call before the work, so that a mistyped name costs no time. `title` says what is being done, such as
- * "tune resnet50". `machine` may be NULL; otherwise it must stay open until pictures_close. */
-bool pictures_open(const PictureRequest *request, const char *title, const Machine *machine,
-                   Pictures **pictures, Error *error);
-/* Writes the files and frees `pictures`. Call after printing, so that results survive a missing gnuplot. */
+/* Call before the work, so that a mistyped name costs no time. `machine` may be NULL; it, the
+ * request's texts and `reply` must last until pictures_close. */
+bool pictures_open(const PictureRequest *request, const Machine *machine, Reply *reply, Pictures **pictures,
+                   Error *error);
+/* Writes the files and frees `pictures`. */
 bool pictures_close(Pictures *pictures, Error *error);
 /* Frees without writing, for a command that failed. */
 void pictures_discard(Pictures *pictures);

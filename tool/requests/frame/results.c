@@ -1,138 +1,90 @@
 #include "tool/requests/frame/results.h"
 
-#include "base/arith.h"
-#include "models/schedule.h"
-
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { BAR_COLUMNS = 30, MOST_NAMED_KEYS = 6 };
-
-void describe_problem(const Problem *problem, Text *text) {
-    if (problem->batch > 1)
-        text_printf(text, "%" PRId64 " of ", problem->batch);
-    text_printf(text, "%" PRId64 "x%" PRId64 "x%" PRId64 " %s", problem->m, problem->n, problem->k,
-                dtype_name(problem->dtype));
-    if (problem->out_dtype != problem->dtype && problem->out_dtype < DTYPE_COUNT)
-        text_printf(text, "->%s", dtype_name(problem->out_dtype));
-    text_printf(text, " %s%s", problem->is_convolution ? "conv" : problem_layout_name(problem),
-                problem->beta ? " beta=1" : "");
+bool wants_text(const Request *request) {
+    return request->reply->format == FORMAT_TEXT;
 }
 
-void show_title(const Cli *cli, const Problem *problem) {
+json_t *caption_text(const char *text) {
+    return text ? json_string_nocheck(text) : json_null();
+}
+
+void caption_title(const Request *request, const Problem *problem) {
+    if (!wants_text(request))
+        return;
     Text title = {0};
-    describe_problem(problem, &title);
+    if (has_sizes(problem))
+        describe_problem(problem, &title);
+    else
+        text_printf(&title, "%s", request->arguments.operand);
     if (problem->is_convolution) {
         text_printf(&title, " (");
         problem_format_convolution(problem, &title);
         text_printf(&title, ")");
     }
-    text_printf(&title, " on %s", cli->machine->name);
-    terminal_clear();
-    output_wrapped(text_string(&title), 0);
-    putchar('\n');
+    text_printf(&title, " on %s", request->machine->name);
+    reply_caption(request->reply, json_pack("{so}", "title", caption_text(text_string(&title))));
     text_free(&title);
 }
 
-static void show_bottleneck(const SimResult *sim) {
-    for (int i = 0; i < sim->resource_count; i++) {
-        if (strcmp(sim->resources[i], sim->bottleneck) == 0) {
-            output_field("limited by", "%s, busy %s of the time", sim->bottleneck,
-                         FIGURE(STYLE_SHARE, sim->utilisation[i]));
-            return;
-        }
-    }
-    output_field("limited by", "%s", sim->bottleneck);
-}
-
-void show_breakdown(const SimResult *sim) {
-    static const Column columns[] = {
-        {"cause", ""}, {"cycles", "", STYLE_COUNT}, {"share", "", STYLE_SHARE}, {"bar", ""}};
-    printf("\nWhere the cycles go, on the core that ends last\n");
-    Rows rows = {FORMAT_TEXT, columns, COUNT_OF(columns), .indent = 2};
-    for (int i = 0; i < sim->cause_count; i++) {
-        if (sim->breakdown_cycles[i] <= 0)
-            continue;
-        const double share = (double)sim->breakdown_cycles[i] / (double)sim->cycles;
-        char bar[BAR_COLUMNS + 1] = {0};
-        memset(bar, '#', (size_t)lround(fmin(share, 1) * BAR_COLUMNS));
-        rows_add(&rows,
-                 json_pack("{ss sI sf ss}", "cause", sim->causes[i], "cycles",
-                           (json_int_t)sim->breakdown_cycles[i], "share", share, "bar", bar),
-                 NULL);
-    }
-    rows_end(&rows, NULL);
-}
-
-void show_result(const Cli *cli, const Result *result) {
-    Text schedule = {0};
-    schedule_format(cli->machine->family, &result->schedule, &schedule);
-    if (schedule.length > 0)
-        output_field("schedule", "%s", text_string(&schedule));
-    text_free(&schedule);
-    output_field("cycles", "%s", FIGURE(STYLE_COUNT, result->sim.cycles));
-    output_field("time", "%s, and %g us for the host to launch it", FIGURE(STYLE_TIME_US, result->time_us),
-                 result->launch_us);
-    output_field("speed", "%s GFLOPS, %s of the peak of the cores in use", FIGURE(STYLE_REAL, result->gflops),
-                 FIGURE(STYLE_SHARE, result->peak_fraction));
-    show_bottleneck(&result->sim);
-    output_field("main memory", "%s read, %s written", FIGURE(STYLE_BYTES, result->sim.dram_read_bytes),
-                 FIGURE(STYLE_BYTES, result->sim.dram_write_bytes));
-    if (result->blocks_per_core > 0)
-        output_field("occupancy", "%d block%s a core", result->blocks_per_core,
-                     result->blocks_per_core > 1 ? "s" : "");
-    output_field("engine", "%s, %s", engine_name(result->engine), result->exact ? "exact" : "folded");
-}
-
-static void show_assumed(const Machine *machine) {
+void caption_basis(const Request *request, const char *caveat) {
+    if (!wants_text(request))
+        return;
+    const Machine *machine = request->machine;
     const KeyTable keys = machine->family->machine_keys;
-    Text names = {0};
-    int count = 0;
+    json_t *assumed = json_array();
     for (int i = 0; i < keys.count; i++)
-        if (machine->origin[i] == ORIGIN_ASSUMED && ++count <= MOST_NAMED_KEYS)
-            text_printf(&names, "%s%s", count > 1 ? ", " : "", keys.keys[i].name);
-    if (count > MOST_NAMED_KEYS)
-        text_printf(&names, " and %d more (see `tilesim machines %s`)", count - MOST_NAMED_KEYS,
-                    machine->path ? machine->path : machine->name);
-    if (count > 0)
-        output_field("assumed", "%s", text_string(&names));
-    text_free(&names);
+        if (machine->origin[i] == ORIGIN_ASSUMED)
+            json_array_append_new(assumed, json_string(keys.keys[i].name));
+    reply_caption(request->reply,
+                  json_pack("{s{so so so so so so}}", "basis", "machine", caption_text(machine->name),
+                            "source", caption_text(machine->path ? machine->path : machine->name),
+                            "validation", caption_text(machine->validation), "overrides",
+                            caption_text(request->provenance.overrides), "assumed", assumed, "caveat",
+                            caption_text(caveat)));
 }
 
-void show_basis(const Cli *cli, const char *caveat) {
-    printf("\nWhat this rests on\n");
-    output_field("machine", "%s", cli->machine->validation);
-    if (*cli->provenance.overrides)
-        output_field("changed", "%s, which that does not cover", cli->provenance.overrides);
-    show_assumed(cli->machine);
-    if (caveat)
-        output_field("note", "%s", caveat);
+/* A search that was stopped has not run its winner as the record's provenance says, so the engine is here. */
+void caption_result(const Request *request, const Result *result) {
+    if (!wants_text(request))
+        return;
+    caption_title(request, &result->problem);
+    caption_basis(request, result->caveat);
+    reply_caption(request->reply,
+                  json_pack("{ss sb so}", "engine", engine_name(result->engine), "exact", result->exact,
+                            "dram_gb_per_s", record_number(dram_gb_per_s(result))));
 }
 
-bool print_result(const Cli *cli, const Result *result, Error *error) {
-    if (cli->format != FORMAT_TEXT)
-        return output_record(cli->format, case_record(cli, &(Outcome){.result = result}), error);
-    show_title(cli, &result->problem);
-    show_result(cli, result);
-    show_breakdown(&result->sim);
-    show_basis(cli, result->caveat);
-    return true;
+void caption_columns(const Request *request, const Column *columns, int count) {
+    if (!wants_text(request))
+        return;
+    json_t *list = json_array();
+    for (const Column *column = columns; column < columns + count; column++)
+        json_array_append_new(list, json_pack("[ssi]", column->field, column->heading, (int)column->style));
+    reply_caption(request->reply, json_pack("{so}", "columns", list));
 }
 
-json_t *case_record(const Cli *cli, const Outcome *outcome) {
-    if (cli->format == FORMAT_JSON)
-        return record_detailed(&cli->provenance, outcome);
-    json_t *record = record_row(&cli->provenance, outcome);
-    if (cli->format == FORMAT_TEXT) {
+bool answer_result(const Request *request, const Result *result, Error *error) {
+    const Outcome outcome = {.result = result};
+    pictures_add_result(request->pictures, result);
+    caption_result(request, result);
+    return reply_record(request->reply,
+                        request->reply->format == FORMAT_CSV
+                            ? record_row(&request->provenance, &outcome)
+                            : record_detailed(&request->provenance, &outcome),
+                        error);
+}
+
+json_t *case_record(const Request *request, const Outcome *outcome) {
+    if (request->reply->format == FORMAT_JSON)
+        return record_detailed(&request->provenance, outcome);
+    json_t *record = record_row(&request->provenance, outcome);
+    if (wants_text(request)) {
         const Problem *problem = outcome->result ? &outcome->result->problem : outcome->problem;
-        Text text = {0};
-        if (problem->m > 0 && problem->n > 0 && problem->k > 0)
-            describe_problem(problem, &text);
-        json_object_set_new(record, "problem", record_string(text_string(&text)));
+        json_object_set_new(record, "problem", label_problem(problem));
         json_object_set(record, "remark", json_object_get(record, outcome->result ? "schedule" : "status"));
-        text_free(&text);
     }
     return record;
 }
@@ -149,9 +101,9 @@ void case_log_add(CaseLog *log, const Cases *cases, int64_t index, const Outcome
         table_locate(table, index, -1, &log->first_failure);
 }
 
-bool case_log_conclude(Cli *cli, const CaseLog *log) {
+bool case_log_conclude(const Request *request, const CaseLog *log) {
     return log->failed_count == 0 ||
-           cli_answer_no(cli, "no result for %" PRId64 " of %" PRId64 " rows%s %s", log->failed_count,
-                         log->count, log->failed_count > 1 ? "; the first:" : ":",
-                         log->first_failure.message);
+           reply_object(request->reply, "no result for %" PRId64 " of %" PRId64 " rows%s %s",
+                        log->failed_count, log->count, log->failed_count > 1 ? "; the first:" : ":",
+                        log->first_failure.message);
 }

@@ -1,0 +1,31 @@
+#include "tool/cli/views/parts.h"
+
+static bool show_case(Page *page, const json_t *row, const json_t *caption) {
+    static const Column columns[] = {
+        {"line", "line", STYLE_COUNT},
+        {"name", "name"},
+        {"machine", "machine"},
+        {"problem", "problem"},
+        {"baseline_cycles", "cycles before", STYLE_COUNT},
+        {"cycles", "now", STYLE_COUNT},
+        {"drift_percent", "drift", STYLE_CHANGE},
+        {"changed", "changed"},
+        {"failure", "no result"},
+    };
+    (void)caption;
+    return page_add_row(page, columns, COUNT_OF(columns), 0, row);
+}
+
+static bool show_summary(Page *page, const json_t *record, const json_t *caption) {
+    (void)record;
+    printf("%s%s of %s cases are within %g%% of the baseline; the largest drift is %.2f%%.\n",
+           page->row_count > 0 ? "\n" : "", FIGURE_OF(STYLE_COUNT, caption, "same"),
+           FIGURE_OF(STYLE_COUNT, caption, "checked"), number_of(caption, "tolerance_percent"),
+           number_of(caption, "largest_percent"));
+    if (number_of(caption, "skipped") > 0)
+        printf("Skipped, since the baseline has no result for them: %s.\n",
+               FIGURE_OF(STYLE_COUNT, caption, "skipped"));
+    return true;
+}
+
+const View check_view = {"check", show_case, show_summary};

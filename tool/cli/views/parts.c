@@ -1,0 +1,104 @@
+#include "tool/cli/views/parts.h"
+
+#include "tool/cli/terminal.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BAR_COLUMNS = 30, MOST_NAMED_KEYS = 6 };
+
+void show_title(const json_t *caption) {
+    terminal_clear();
+    output_wrapped(text_of(caption, "title"), 0);
+    putchar('\n');
+}
+
+static void show_speed(const json_t *result, const json_t *caption) {
+    if (json_is_null(json_object_get(result, "m")))
+        output_field("speed", "%s GB/s of main memory", FIGURE_OF(STYLE_REAL, caption, "dram_gb_per_s"));
+    else
+        output_field("speed", "%s GFLOPS, %s of the peak of the cores in use",
+                     FIGURE_OF(STYLE_REAL, result, "gflops"),
+                     FIGURE_OF(STYLE_SHARE, result, "peak_fraction"));
+}
+
+static void show_bottleneck(const json_t *result) {
+    const char *bottleneck = text_of(result, "bottleneck");
+    const json_t *busy = json_object_get(json_object_get(result, "utilisation"), bottleneck);
+    if (busy)
+        output_field("limited by", "%s, busy %s of the time", bottleneck,
+                     FIGURE(STYLE_SHARE, json_number_value(busy)));
+    else
+        output_field("limited by", "%s", bottleneck);
+}
+
+void show_figures(const json_t *result, const json_t *caption) {
+    if (*text_of(result, "schedule"))
+        output_field("schedule", "%s", text_of(result, "schedule"));
+    output_field("cycles", "%s", FIGURE_OF(STYLE_COUNT, result, "cycles"));
+    output_field("time", "%s, and %g us for the host to launch it",
+                 FIGURE_OF(STYLE_TIME_US, result, "time_us"), number_of(result, "launch_us"));
+    show_speed(result, caption);
+    show_bottleneck(result);
+    output_field("main memory", "%s read, %s written", FIGURE_OF(STYLE_BYTES, result, "dram_read_bytes"),
+                 FIGURE_OF(STYLE_BYTES, result, "dram_write_bytes"));
+    const int blocks = (int)number_of(result, "blocks_per_sm");
+    if (blocks > 0)
+        output_field("occupancy", "%d block%s a core", blocks, blocks > 1 ? "s" : "");
+    output_field("engine", "%s, %s", text_of(caption, "engine"),
+                 json_is_true(json_object_get(caption, "exact")) ? "exact" : "folded");
+}
+
+bool show_breakdown(const json_t *result) {
+    static const Column columns[] = {
+        {"cause", ""}, {"cycles", "", STYLE_COUNT}, {"share", "", STYLE_SHARE}, {"bar", ""}};
+    printf("\nWhere the cycles go, on the core that ends last\n");
+    json_t *list = json_array();
+    const char *cause = NULL;
+    json_t *cycles = NULL;
+    json_object_foreach(json_object_get(result, "breakdown"), cause, cycles) {
+        if (json_number_value(cycles) <= 0)
+            continue;
+        const double share = json_number_value(cycles) / number_of(result, "cycles");
+        char bar[BAR_COLUMNS + 1] = {0};
+        memset(bar, '#', (size_t)lround(fmin(share, 1) * BAR_COLUMNS));
+        json_array_append_new(
+            list, json_pack("{ss sO sf ss}", "cause", cause, "cycles", cycles, "share", share, "bar", bar));
+    }
+    const bool shown = list && rows_print(columns, COUNT_OF(columns), list);
+    json_decref(list);
+    return shown;
+}
+
+static void show_assumed(const json_t *basis) {
+    const json_t *keys = json_object_get(basis, "assumed");
+    const size_t count = json_array_size(keys);
+    Text names = {0};
+    for (size_t i = 0; i < count && i < MOST_NAMED_KEYS; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", text_at(keys, i));
+    if (count > MOST_NAMED_KEYS)
+        text_printf(&names, " and %zu more (see `tilesim machines %s`)", count - MOST_NAMED_KEYS,
+                    text_of(basis, "source"));
+    if (count > 0)
+        output_field("assumed", "%s", text_string(&names));
+    text_free(&names);
+}
+
+void show_basis(const json_t *caption) {
+    const json_t *basis = json_object_get(caption, "basis");
+    if (!basis)
+        return;
+    printf("\nWhat this rests on\n");
+    output_field("machine", "%s", text_of(basis, "validation"));
+    if (*text_of(basis, "overrides"))
+        output_field("changed", "%s, which that does not cover", text_of(basis, "overrides"));
+    show_assumed(basis);
+    if (*text_of(basis, "caveat"))
+        output_field("note", "%s", text_of(basis, "caveat"));
+}
+
+bool page_add_row(Page *page, const Column *columns, int column_count, int indent, const json_t *row) {
+    if (page->rows.column_count == 0)
+        rows_start(&page->rows, columns, column_count, indent);
+    return rows_add(&page->rows, row);
+}

@@ -1,0 +1,18 @@
+/* The parts that several views share. */
+#ifndef TOOL_CLI_VIEWS_PARTS_H
+#define TOOL_CLI_VIEWS_PARTS_H
+
+#include "tool/cli/views/view.h"
+
+/* The caption's title, and an empty line. */
+void show_title(const json_t *caption);
+/* The schedule and the figures of one result. */
+void show_figures(const json_t *result, const json_t *caption);
+bool show_breakdown(const json_t *result);
+/* What results rest on, if the caption says: the machine's validation, overrides, assumed keys, a caveat. */
+void show_basis(const json_t *caption);
+
+/* Adds a row to the page's table, which the first one starts. */
+bool page_add_row(Page *page, const Column *columns, int column_count, int indent, const json_t *row);
+
+#endif

@@ -1,0 +1,32 @@
+/* run and replay. */
+#include "tool/cli/views/parts.h"
+
+static bool show_case(Page *page, const json_t *row, const json_t *caption) {
+    static const Column columns[] = {
+        {"name", "name"},
+        {"problem", "problem"},
+        {"cycles", "cycles", STYLE_COUNT},
+        {"time_us", "time", STYLE_TIME_US},
+        {"gflops", "GFLOPS", STYLE_REAL},
+        {"peak_fraction", "of peak", STYLE_SHARE},
+        {"bottleneck", "limited by"},
+        {"remark", "schedule"},
+    };
+    (void)caption;
+    return page_add_row(page, columns, COUNT_OF(columns), 0, row);
+}
+
+static bool show_run(Page *page, const json_t *record, const json_t *caption) {
+    (void)page;
+    if (json_is_object(record)) {
+        show_title(caption);
+        show_figures(record, caption);
+        if (!show_breakdown(record))
+            return false;
+    }
+    show_basis(caption);
+    return true;
+}
+
+const View run_view = {"run", show_case, show_run};
+const View replay_view = {"replay", NULL, show_run};

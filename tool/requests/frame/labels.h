@@ -1,0 +1,20 @@
+/* What captions, tables and pictures say of a problem or a result. */
+#ifndef TOOL_REQUESTS_FRAME_LABELS_H
+#define TOOL_REQUESTS_FRAME_LABELS_H
+
+#include "models/evaluate.h"
+
+#include <jansson.h>
+
+/* False for a row that could not be read, and for a trace that names no problem. */
+bool has_sizes(const Problem *problem);
+
+/* "4096x4096x4096 fp64 nn", with the batch, output type, beta or convolution where they matter. */
+void describe_problem(const Problem *problem, Text *text);
+/* The same as a JSON string, which is empty without sizes. */
+json_t *label_problem(const Problem *problem);
+
+/* Reads and writes together: the speed of a run that counts no arithmetic. */
+double dram_gb_per_s(const Result *result);
+
+#endif
