@@ -42,6 +42,19 @@ static json_t *record_import(const Import *import, const char *output) {
     return record;
 }
 
+/* Sent to /dev/stdout, the file comes before the summary, where reply_write would put it after. */
+static bool write_machine(Reply *reply, const Machine *machine, const char *path, Error *error) {
+    const bool is_alone = strcmp(path, "-") == 0;
+    if (is_alone)
+        reply_silence(reply);
+    Text yaml = {0};
+    const bool written = machine_print_yaml(machine, NULL, &yaml, error) &&
+                         (is_alone ? reply_write(reply, path, &yaml, error)
+                                   : file_replace(path, text_string(&yaml), yaml.length, error));
+    text_free(&yaml);
+    return written;
+}
+
 static bool run_import(Request *request, Error *error) {
     const char *path = request->arguments.operand;
     const char *output = option_text(&request->arguments, OPTION_OUTPUT);
@@ -54,14 +67,9 @@ static bool run_import(Request *request, Error *error) {
     text_free(&dump);
     if (!imported)
         return false;
-    Text yaml = {0};
-    const bool done = machine_print_yaml(&import.machine, NULL, &yaml, error) &&
-                      reply_write(request->reply, output, &yaml, error) &&
-                      reply_record(request->reply, record_import(&import, output), error);
     reply_caption(request->reply, json_pack("{so}", "output", caption_text(output)));
-    if (strcmp(output, "-") == 0)
-        reply_silence(request->reply);
-    text_free(&yaml);
+    const bool done = write_machine(request->reply, &import.machine, output, error) &&
+                      reply_record(request->reply, record_import(&import, output), error);
     machine_close(&import.machine);
     return done;
 }
