@@ -32,6 +32,11 @@ if(NOT TILESIM_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER})
   set_tests_properties(install PROPERTIES ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 
+  add_executable(test.tool.released released/1.0/program.c)
+  target_include_directories(test.tool.released BEFORE PRIVATE released/1.0)
+  target_link_libraries(test.tool.released PRIVATE tilesim_shared)
+  add_test(NAME tool.released COMMAND test.tool.released)
+
   add_executable(benchmark benchmark/main.c benchmark/library.c benchmark/measure.c)
   target_link_libraries(benchmark PRIVATE core PkgConfig::CMOCKA)
   target_compile_definitions(benchmark PRIVATE ${folders})

@@ -23,6 +23,20 @@ cmake --build example >/dev/null
 example/climb mi60 >shared.out
 grep 'the tuner' shared.out
 
+# A program of 1.0 still builds with today's header, and with the package's static library.
+released=$source/tests/released/1.0
+mkdir static
+cat >static/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.22)
+project(program C)
+find_package(tilesim 1.0 REQUIRED)
+add_executable(program "$released/program.c")
+target_link_libraries(program PRIVATE tilesim::static)
+END
+CC=$2 cmake -S static -B static/build -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+cmake --build static/build >/dev/null
+static/build/program
+
 # Without the shared library, the linker has to take the static one.
 rm "$libraries"/libtilesim.so*
 # shellcheck disable=SC2046

@@ -58,6 +58,30 @@ TEST(a_closed_pipe_ends_it_quietly) {
     assert_string_equal(shell_errors(), "");
 }
 
+/* The pipe's reader has gone before the command starts. */
+#define UNREAD(command)                                                                                      \
+    "(until test -e gone; do sleep 0.01; done; " command                                                     \
+    "; echo $? > status) | (exec <&-; : > gone); rm gone; cat status"
+
+TEST(a_closed_pipe_loses_no_file) {
+    assert_string_equal(
+        shell(
+            0,
+            UNREAD(
+                "tilesim tune --machine h100 --gemm 256x256x64 --dtype bf16 --export triton --output p.py")),
+        "141\n");
+    assert_contains(shell(0, "cat p.py"), "triton.Config");
+    shell(0, RUN "--cases resnet50 --format csv > base.csv");
+    assert_string_equal(shell(0, UNREAD("tilesim check base.csv --format json --junit check.xml")), "141\n");
+    assert_contains(shell(0, "cat check.xml"), "</testsuites>");
+}
+
+TEST(a_file_name_need_not_be_utf8) {
+    assert_contains(
+        shell(0, "name=$(printf 'caf\\351.csv'); printf 'm,n,k\\n8,8,8\\n' > $name; " RUN "--cases $name"),
+        "8x8x8 fp32");
+}
+
 TEST(ctrl_c_stops_an_exact_run_and_leaves_no_file) {
     shell_fails(130,
                 "mkdir stopped && cd stopped && timeout --preserve-status -k 20 -s INT 1 " RUN
@@ -79,6 +103,8 @@ int main(void) {
         cmocka_unit_test(bad_usage_gets_one_message),
         cmocka_unit_test(a_full_disk_is_an_error),
         cmocka_unit_test(a_closed_pipe_ends_it_quietly),
+        cmocka_unit_test(a_closed_pipe_loses_no_file),
+        cmocka_unit_test(a_file_name_need_not_be_utf8),
         cmocka_unit_test(ctrl_c_stops_an_exact_run_and_leaves_no_file),
         cmocka_unit_test(output_to_dev_stdout_goes_through_a_redirection),
     };
