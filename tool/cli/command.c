@@ -72,11 +72,13 @@ static void print_result(Printer *printer, const TilesimResult *result) {
         fputs("\n]\n", stdout);
     if (!result || printer->failure.kind != ERROR_NONE)
         return;
+    /* An empty list would pass for the whole answer. */
+    const bool was_cut_short = terminal_signal() && json_is_array(tilesim_result_tree(result));
     bool printed = true;
     if (printer->view && !is_silent(result))
         printed =
             printer->view->end(&printer->page, tilesim_result_tree(result), tilesim_result_caption(result));
-    else if (printer->is_json && !has_list && !is_silent(result))
+    else if (printer->is_json && !has_list && !was_cut_short && !is_silent(result))
         printed = print_json(result);
     fputs(tilesim_result_output(result), stdout);
     if (printed)

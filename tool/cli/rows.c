@@ -104,7 +104,8 @@ static void print_waiting_rows(Rows *rows) {
 
 void rows_start(Rows *rows, const Column *columns, int column_count, int indent) {
     *rows = (Rows){(int)min64(column_count, ROWS_MOST_COLUMNS), .indent = indent, .waiting = json_array()};
-    memcpy(rows->columns, columns, (size_t)rows->column_count * sizeof *columns);
+    for (int i = 0; i < rows->column_count; i++)
+        rows->columns[i] = columns[i];
 }
 
 bool rows_add(Rows *rows, const json_t *row) {
