@@ -4,41 +4,10 @@
 
 #include <string.h>
 
-static Range clip(int64_t start, int64_t length, int64_t extent) {
-    return (Range){min64(start, extent), clamp64(extent - start, 0, length)};
-}
-
-int64_t grid_tile_count(const Grid *grid, const int64_t extent[DIM_COUNT]) {
-    const int64_t rows = round_up(ceil_div(extent[DIM_M], grid->tile_m), grid->cluster_m);
-    const int64_t columns = round_up(ceil_div(extent[DIM_N], grid->tile_n), grid->cluster_n);
-    return saturating_mul(saturating_mul(rows, columns), saturating_mul(grid->slices, extent[DIM_BATCH]));
-}
-
-void grid_tile_ranges(const Grid *grid, const int64_t extent[DIM_COUNT], int64_t index,
-                      Range range[DIM_COUNT]) {
-    /* Rows, columns and bands are counted in clusters here. */
-    const int64_t rows = ceil_div(ceil_div(extent[DIM_M], grid->tile_m), grid->cluster_m);
-    const int64_t columns = ceil_div(ceil_div(extent[DIM_N], grid->tile_n), grid->cluster_n);
-    const int64_t band = clamp64(grid->band / grid->cluster_m, 1, rows);
-    const int64_t rank = index % (grid->cluster_m * grid->cluster_n);
-    const int64_t cluster = index / (grid->cluster_m * grid->cluster_n);
-    const int64_t plane = cluster / (rows * columns);
-    const int64_t in_plane = cluster % (rows * columns);
-    const int64_t top = in_plane / (band * columns) * band;
-    const int64_t in_band = in_plane % (band * columns);
-    const int64_t height = min64(band, rows - top);
-    const int64_t row = (top + in_band % height) * grid->cluster_m + rank % grid->cluster_m;
-    const int64_t column = in_band / height * grid->cluster_n + rank / grid->cluster_m;
-    range[DIM_BATCH] = clip(plane / grid->slices, 1, extent[DIM_BATCH]);
-    range[DIM_M] = clip(row * grid->tile_m, grid->tile_m, extent[DIM_M]);
-    range[DIM_N] = clip(column * grid->tile_n, grid->tile_n, extent[DIM_N]);
-    range[DIM_K] = clip(plane % grid->slices * grid->slice_k, grid->slice_k, extent[DIM_K]);
-}
-
 /* The tile of `place` in a last round of `left` elements, counted from the round's start. */
 static Range last_round_range(const Statement *loop, int64_t left, int64_t place) {
     const int64_t size = loop->loop.edge * loop->deal.ways >= left ? loop->loop.edge : loop->loop.size;
-    return clip(place * size, size, left);
+    return range_clip(place * size, size, left);
 }
 
 int64_t loop_last_length(const Statement *loop, int64_t length, int64_t place) {
@@ -55,68 +24,100 @@ static Range loop_range(const Level *level, Range parent, int64_t index) {
     return (Range){parent.start + done + last.start, last.length};
 }
 
-static void place_in_grid(const Cursor *cursor, Level *level) {
-    const Grid *grid = &cursor->trace->grid;
-    if (cursor->grid_stride == 0) {
-        level->range[DIM_BATCH] = (Range){0, 1};
-        level->range[DIM_M] = (Range){0, grid->tile_m};
-        level->range[DIM_N] = (Range){0, grid->tile_n};
-        level->range[DIM_K] = (Range){0, grid->slice_k};
-        level->idle = false;
-        return;
-    }
-    int64_t extent[DIM_COUNT];
-    for (int dim = 0; dim < DIM_COUNT; dim++)
-        extent[dim] = cursor->levels[0].range[dim].length;
-    grid_tile_ranges(grid, extent, cursor->actor + level->index * cursor->grid_stride, level->range);
+static void hash_work_tile(Level *level) {
+    level->shape = (uint64_t)level->tile_class;
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        level->shape = hash_mix(level->shape, (uint64_t)level->range[axis].length);
+}
+
+static void take_tile_in_turn(const Cursor *cursor, Level *level) {
+    const Trace *trace = cursor->trace;
+    level->tile_class =
+        work_list_tile(trace, cursor->actor + level->index * work_list_blocks(trace), level->range);
+    level->whole_rounds = level->index + 1;
     level->idle = false;
-    for (int dim = 0; dim < DIM_COUNT; dim++)
-        level->idle |= level->range[dim].length == 0;
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        level->idle |= level->range[axis].length == 0;
+    hash_work_tile(level);
+}
+
+/* Iterations only go forwards, so the search for a class starts from the last one's. */
+static void take_like_tile(const Cursor *cursor, Level *level) {
+    if (level->index < level->whole_rounds)
+        return;
+    while (level->index >= level->whole_rounds)
+        level->whole_rounds += cursor->class_trips[++level->tile_class];
+    const TileClass *tile_class = &cursor->trace->classes[level->tile_class];
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        level->range[axis] =
+            (Range){tile_class->cuts[axis].start, tile_class_length(cursor->trace, tile_class, axis)};
+    hash_work_tile(level);
 }
 
 /* The level's parent is the element before it, here and in enter_level. */
 static void seek_level(const Cursor *cursor, Level *level, int64_t index) {
     level->index = index;
-    if (level->loop->op == OP_GRID) {
-        place_in_grid(cursor, level);
-        return;
+    if (level->loop->op == OP_LOOP) {
+        const Level *parent = level - 1;
+        const int axis = level->loop->loop.axis;
+        const int64_t length = level->range[axis].length;
+        level->range[axis] = loop_range(level, parent->range[axis], index);
+        if (index == 0 || level->range[axis].length != length)
+            level->shape = hash_mix(parent->shape, (uint64_t)level->range[axis].length);
+        level->idle = parent->idle || level->range[axis].length == 0;
+    } else if (level->loop->op == OP_TILES && cursor->class_trips) {
+        take_like_tile(cursor, level);
+    } else if (level->loop->op == OP_TILES) {
+        take_tile_in_turn(cursor, level);
     }
+}
+
+static void count_rounds(const Cursor *cursor, Level *level) {
+    const Statement *loop = level->loop;
     const Level *parent = level - 1;
-    const Dim dim = level->loop->loop.dim;
-    level->range[dim] = loop_range(level, parent->range[dim], index);
-    level->idle = parent->idle || level->range[dim].length == 0;
+    const bool is_skipped = parent->idle && !loop->loop.synchronises;
+    const int64_t round = loop->loop.size * loop->deal.ways;
+    const int64_t length = is_skipped ? 0 : parent->range[loop->loop.axis].length;
+    const int64_t left = length % round;
+    level->place = loop->deal.ways > 1 ? cursor->actor / loop->deal.stride % loop->deal.ways : 0;
+    level->whole_rounds = length / round;
+    level->trips = level->whole_rounds;
+    if (left > 0 && (loop->loop.synchronises || last_round_range(loop, left, level->place).length > 0))
+        level->trips++;
+}
+
+static void count_tiles(const Cursor *cursor, Level *level) {
+    const Trace *trace = cursor->trace;
+    level->trips =
+        cursor->class_trips ? 0 : ceil_div(trace->tile_count - cursor->actor, work_list_blocks(trace));
+    for (int i = 0; cursor->class_trips && i < trace->class_count; i++)
+        level->trips += cursor->class_trips[i];
+    level->whole_rounds = 0;
+    level->tile_class = -1;
 }
 
 static bool enter_level(const Cursor *cursor, Level *level, const Statement *loop) {
-    const Level *parent = level - 1;
+    *level = level[-1];
     level->loop = loop;
-    memcpy(level->range, parent->range, sizeof level->range);
-    if (loop->op == OP_GRID) {
-        level->place = 0;
-        level->trips = level->whole_rounds = cursor->grid_trips;
-    } else {
-        const bool is_skipped = parent->idle && !loop->loop.synchronises;
-        const int64_t round = loop->loop.size * loop->deal.ways;
-        const int64_t length = is_skipped ? 0 : parent->range[loop->loop.dim].length;
-        const int64_t left = length % round;
-        level->place = loop->deal.ways > 1 ? cursor->actor / loop->deal.stride % loop->deal.ways : 0;
-        level->whole_rounds = length / round;
-        level->trips = level->whole_rounds;
-        if (left > 0 && (loop->loop.synchronises || last_round_range(loop, left, level->place).length > 0))
-            level->trips++;
-    }
+    if (loop->op == OP_LOOP)
+        count_rounds(cursor, level);
+    else if (loop->op == OP_TILES)
+        count_tiles(cursor, level);
+    else
+        level->whole_rounds = level->trips =
+            loop->loop.class_names >> cursor->trace->classes[level->tile_class].name & 1U;
     if (level->trips > 0)
         seek_level(cursor, level, 0);
     return level->trips > 0;
 }
 
-void cursor_init(Cursor *cursor, const Trace *trace, const int64_t extent[DIM_COUNT], int64_t actor) {
+void cursor_init(Cursor *cursor, const Trace *trace, int64_t actor) {
     cursor->trace = trace;
     cursor->actor = actor;
-    cursor->grid_trips = cursor->grid_stride = 0;
-    cursor->levels[0] = (Level){.trips = 1, .whole_rounds = 1};
-    for (int dim = 0; dim < DIM_COUNT; dim++)
-        cursor->levels[0].range[dim] = (Range){0, extent[dim]};
+    cursor->class_trips = NULL;
+    cursor->levels[0] = (Level){.trips = 1, .whole_rounds = 1, .shape = 1};
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        cursor->levels[0].range[axis] = (Range){0, trace->axes[axis].extent};
 }
 
 bool cursor_enter(Cursor *cursor, const Statement *loop) {
@@ -137,7 +138,8 @@ bool cursor_next(Cursor *cursor, int depth) {
 
 int64_t cursor_run_end(const Cursor *cursor, int depth) {
     const Level *level = &cursor->levels[depth];
-    const bool is_special = level->loop->loop.first_differs && level->range[DIM_K].start == 0;
+    const Loop *loop = &level->loop->loop;
+    const bool is_special = loop->signals || (loop->first_differs && level->range[loop->axis].start == 0);
     return is_special || level->index >= level->whole_rounds ? level->index + 1 : level->whole_rounds;
 }
 
@@ -174,10 +176,11 @@ static bool look_ahead(const Cursor *cursor, const Statement *statement, int ahe
 }
 
 static void select_tile(const Level *levels, const Statement *statement, Tile *tile) {
-    for (int dim = 0; dim < DIM_COUNT; dim++)
-        tile->range[dim] = levels[statement->level[dim]].range[dim];
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        tile->range[axis] = levels[statement->level[axis]].range[axis];
+    tile->tile_class = levels[statement->depth].tile_class;
     tile->idle = levels[statement->depth].idle;
-    tile->fresh = statement->fresh && tile->range[DIM_K].start == 0;
+    tile->fresh = statement->fresh && tile->range[statement->fresh_axis].start == 0;
 }
 
 bool cursor_tile(const Cursor *cursor, const Statement *statement, int ahead, Tile *tile) {
@@ -188,10 +191,10 @@ bool cursor_tile(const Cursor *cursor, const Statement *statement, int ahead, Ti
     /* Most often the tile is a whole one further along the innermost loop. */
     if (statement->depth > statement->within && inner->loop->op == OP_LOOP &&
         inner->index + ahead < inner->whole_rounds) {
-        const Dim dim = inner->loop->loop.dim;
-        if (statement->level[dim] == statement->depth)
-            tile->range[dim] = loop_range(inner, inner[-1].range[dim], inner->index + ahead);
-        tile->fresh = statement->fresh && tile->range[DIM_K].start == 0;
+        const int axis = inner->loop->loop.axis;
+        if (statement->level[axis] == statement->depth)
+            tile->range[axis] = loop_range(inner, inner[-1].range[axis], inner->index + ahead);
+        tile->fresh = statement->fresh && tile->range[statement->fresh_axis].start == 0;
         return true;
     }
     Level levels[TRACE_MOST_DEPTH + 1];
@@ -206,17 +209,17 @@ bool cursor_round_tile(const Cursor *cursor, const Statement *statement, int ahe
     if (!look_ahead(cursor, statement, ahead, levels))
         return false;
     select_tile(levels, statement, tile);
-    for (int dim = DIM_M; dim < DIM_COUNT; dim++) {
-        int depth = statement->level[dim];
-        while (depth > 0 && levels[depth].loop->op == OP_LOOP && levels[depth].loop->loop.dim != (Dim)dim)
+    for (int axis = 0; axis < cursor->trace->axis_count; axis++) {
+        int depth = statement->level[axis];
+        while (depth > 0 && levels[depth].loop->op == OP_LOOP && levels[depth].loop->loop.axis != axis)
             depth--;
         const Statement *loop = levels[depth].loop;
         if (!loop || loop->op != OP_LOOP || loop->deal.stride >= cursor->trace->members)
             continue;
-        const Range parent = levels[depth - 1].range[dim];
+        const Range parent = levels[depth - 1].range[axis];
         const int64_t round = loop->loop.size * loop->deal.ways;
-        const Range whole = clip(levels[depth].index * round, round, parent.length);
-        tile->range[dim] = (Range){parent.start + whole.start, whole.length};
+        const Range whole = range_clip(levels[depth].index * round, round, parent.length);
+        tile->range[axis] = (Range){parent.start + whole.start, whole.length};
     }
     return true;
 }

@@ -1,35 +1,72 @@
 /* The trace language: a small program for each kind of actor. docs/traces.md gives its text form.
  *
- * Loops cut the problem's dimensions into tiles, and every other statement works on the tile that its
- * enclosing loops select. A buffer is a ring of slots. Each copy, move or clear into it takes the next
- * slot; a wait makes the oldest slot not yet waited for the current one (a move or clear does so at once);
- * statements that read or update the buffer use the current slot.
+ * Tensors lie in main memory, along named axes. Loops cut the axes into tiles, and every other statement
+ * works on the tile that its enclosing loops select. A buffer is a ring of slots. Each statement that fills
+ * it takes the next slot; a wait makes the oldest copy not yet waited for the current one (the core's own
+ * work does so at once); statements that read or update the buffer use the current slot.
  *
  * A trace holds no cycles: a model prices it. */
 #ifndef ISA_TRACE_H
 #define ISA_TRACE_H
 
 #include "base/text.h"
+#include "isa/formula.h"
+#include "workloads/dtype.h"
 
 #include <stdint.h>
 
 enum {
-    TRACE_VERSION = 1,
-    TRACE_MOST_STATEMENTS = 256,
+    TRACE_VERSION = 2,
+    TRACE_MOST_AXES = 6,
+    TRACE_MOST_TENSORS = 12,
+    TRACE_MOST_STATEMENTS = 384,
     TRACE_MOST_BUFFERS = 16,
     TRACE_MOST_KERNELS = 8,
     TRACE_MOST_SETTINGS = 24,
+    TRACE_MOST_SIGNALS = 4,
     TRACE_MOST_ROLES = 4,
+    TRACE_MOST_CLASSES = 1024,
+    TRACE_MOST_CLASS_NAMES = 16,
+    TRACE_MOST_TERMS = 512, /* in all its formulas */
+    TRACE_MOST_INPUTS = 4,  /* buffers that one formula reads */
     TRACE_MOST_DEPTH = 12,
     TRACE_MOST_SLOTS = 32,
     TRACE_MOST_MEMBERS = 4096,
     TRACE_NAME_BYTES = 24,
-    TRACE_MEMORY = -1, /* in place of a buffer: the operand itself, in main memory */
+    TRACE_MEMORY = -1, /* in place of a buffer: the statement's tensor, in main memory */
     TRACE_NO_KERNEL = -1,
+    TRACE_NO_TENSOR = -1,
 };
 
-typedef enum { DIM_BATCH, DIM_M, DIM_N, DIM_K, DIM_COUNT } Dim;
-typedef enum { OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT } Operand;
+#define TRACE_MOST_SIZE INT64_C(1099511627776) /* of a loop's tile, and of a slot */
+
+/* A bit for each axis. */
+typedef unsigned AxisSet;
+#define AXIS_BIT(axis) (1U << (axis))
+
+/* Some of the trace's axes, in an order. */
+typedef struct {
+    AxisSet set;
+    uint8_t count, at[TRACE_MOST_AXES];
+} AxisList;
+
+typedef struct {
+    char name[TRACE_NAME_BYTES];
+    int64_t extent;
+} Axis;
+
+/* Terms of the trace. */
+typedef struct {
+    int first, count;
+} Formula;
+
+/* Here and in a buffer, elements that are neighbours along the last axis are neighbours in memory. */
+typedef struct {
+    char name[TRACE_NAME_BYTES];
+    AxisList axes;
+    Dtype dtype;
+    Formula expected; /* what it must hold at the end, from the tensors' first contents; or no terms */
+} Tensor;
 
 typedef enum {
     SHARING_PRIVATE, /* each actor has its own */
@@ -40,13 +77,16 @@ typedef enum {
 typedef struct {
     char name[TRACE_NAME_BYTES];
     char memory[TRACE_NAME_BYTES]; /* a name that the model knows */
-    Operand operand;
+    AxisList axes;
+    Dtype dtype;
     Sharing sharing;
-    int slots, element_bytes;
+    int slots;
     int64_t slot_bytes;
+    int tensor; /* derived: whose tiles it is copied or moved from or to, or TRACE_NO_TENSOR */
 } Buffer;
 
-/* A micro-kernel: a kind and settings that mean something to the model alone. */
+/* Code for a product, and for whatever else names it: a kind and settings that mean something to the model
+ * alone. */
 typedef struct {
     char name[TRACE_NAME_BYTES], kind[TRACE_NAME_BYTES];
     int setting_count;
@@ -56,21 +96,33 @@ typedef struct {
     } settings[TRACE_MOST_SETTINGS];
 } Kernel;
 
+/* Counters in main memory that start at 0: one for each place along its axes at which a tile can start. */
+typedef struct {
+    char name[TRACE_NAME_BYTES];
+    AxisList axes;
+} Signal;
+
 typedef enum {
-    OP_LOOP,    /* over tiles of one dimension */
-    OP_GRID,    /* over this block's share of the grid's tiles */
-    OP_END,     /* of a loop or grid */
+    OP_LOOP,    /* over tiles of one axis */
+    OP_TILES,   /* over this block's share of the work list */
+    OP_WHEN,    /* a loop that runs once for a tile of some classes, and not at all for the others */
+    OP_END,     /* of any of those three */
     OP_COPY,    /* starts an asynchronous copy `from` -> `to` */
     OP_WAIT,    /* for the oldest copy into `to` that this actor has not waited for, if there is one */
     OP_DRAIN,   /* until at most `keep` copies from `from` to main memory are under way */
-    OP_MOVE,    /* the core itself moves a tile `from` -> `to`, two buffers: a transpose, a stash */
+    OP_FLUSH,   /* for as long as a tile of `from` takes to leave the core; it orders nothing */
+    OP_MOVE,    /* the core itself moves a tile `from` -> `to`, two buffers, turning or converting it */
     OP_CLEAR,   /* zeroes a tile in the next slot of `to` */
-    OP_COMPUTE, /* `to` += `from` * `other` */
+    OP_COMPUTE, /* `to` += `from` * `other`, summed along the axes that `to` lacks */
     OP_ADD,     /* `to` += each of the tiles gathered in `from` */
-    OP_CALL,    /* runs a kernel that touches no tile, such as a block's set-up */
+    OP_MAP,     /* `to` = `formula`, element by element */
+    OP_REDUCE,  /* likewise, and the formula's last term reduces it along an axis that `to` lacks */
+    OP_CALL,    /* runs a kernel's set-up, which touches no tile */
     OP_BARRIER, /* meets the rest of the team */
     OP_ACQUIRE, /* until the queue `to` has a free slot */
     OP_RELEASE, /* frees the slots of the queue `to` that this actor has waited for, but the newest `keep` */
+    OP_POST,    /* adds 1 to the tile's counter of `signal` */
+    OP_AWAIT,   /* until that counter has reached `posts` */
     OP_COUNT
 } Op;
 
@@ -91,44 +143,68 @@ typedef struct {
 
 typedef struct {
     char name[TRACE_NAME_BYTES];
-    Dim dim;
-    int64_t size; /* of a tile; each round gives one tile to each place of the deal */
+    int axis;
+    unsigned class_names; /* of an OP_WHEN: a bit for each */
+    int64_t size;         /* of a tile; each round gives one tile to each place of the deal */
     int64_t edge; /* if not 0, the size of the tiles of a last, short round, provided that they cover it */
     /* Derived: */
     int end;           /* the index of its OP_END */
     int reach;         /* how many iterations ahead a copy inside it may look */
     bool synchronises; /* it holds a barrier or uses a queue, so actors without a tile still go round */
     bool first_differs;
+    bool signals; /* it holds a post or an await, so no two of its iterations are alike */
 } Loop;
 
 typedef struct {
     Op op;
     int from, other, to; /* buffers */
-    int kernel;
-    /* For each dimension, the depth of the loop whose tile is meant; 0 is the whole problem. */
-    int level[DIM_COUNT];
+    int tensor, kernel, signal;
+    /* For each axis, the depth of the loop whose tile is meant; 0 is the whole axis. */
+    int level[TRACE_MOST_AXES];
     Deal deal;
-    int keep;
+    int keep, posts;
+    Formula formula; /* its inputs are buffers */
     /* Copies: */
     CopyMode mode;
     int ahead_least, ahead_most; /* one copy each for the tiles this many visits from now, where they exist */
     int within;                  /* looks ahead only through loops deeper than this */
     bool first_only;             /* runs only on the first visit of the loops deeper than `within` */
-    bool fresh;                  /* where the tile's K range starts at 0, zeroes the slot and reads nothing */
+    bool fresh; /* where the tile starts at 0 along `fresh_axis`, zeroes the slot and reads nothing */
+    int fresh_axis;
     Loop loop;
     /* Derived: */
+    AxisSet axes; /* that its tiles have between them */
+    bool fills;   /* it takes the next slot of `to`; a formula that reads `to` updates the current one */
+    /* A wait, drain, acquire or release that follows its like in the same loop, with nothing between them for
+     * it to act on. A model's price for a copy covers the others. */
+    bool is_spare;
     int depth; /* loops around it; an OP_END is inside its loop */
     int start; /* of the innermost loop around it, or -1 */
     int line;  /* in the file that it came from, or 0 */
 } Statement;
 
-/* Blocks take output tiles column by column in bands of rows, then K slices, then batch entries. */
+/* `length` elements from `start`, in tiles of `size`. Those beyond the axis are idle. */
 typedef struct {
-    int64_t tile_m, tile_n;
-    int64_t slice_k, slices;
-    int64_t band;                 /* rows of tiles */
-    int64_t cluster_m, cluster_n; /* neighbours that are launched together; the grid is padded to them */
-    int64_t blocks;               /* at most this many, taking tiles in turn; 0 is a block a tile */
+    uint32_t start, length, size;
+} Cut;
+
+/* Like tiles of the work list: every combination of one from the cut of each axis. A tile's range along an
+ * axis is also the bounds of the loops over that axis inside it. */
+typedef struct {
+    int name;       /* in the trace's `class_names` */
+    AxisList order; /* the first is stepped fastest. The axes left out follow, and each is one whole tile */
+    Cut cuts[TRACE_MOST_AXES];
+    int64_t band; /* if not 0: after so many tiles along the first axis, the second is stepped through */
+    /* Derived, with the tiles that only pad it to whole clusters: */
+    int64_t first, count;
+} TileClass;
+
+/* How blocks are launched. */
+typedef struct {
+    int64_t blocks;     /* at most this many, taking the list's tiles in turn; 0 is a block a tile */
+    int64_t cluster[2]; /* neighbours that are launched together, along the first two axes of each class */
+    int64_t warps;      /* of a block */
+    int64_t registers, shared_bytes; /* a compiler's report, or 0 */
 } Grid;
 
 typedef struct {
@@ -139,59 +215,102 @@ typedef struct {
 /* Either `teams` teams of `members` actors that all run the one role, or, with a grid, a team a block,
  * made of one actor for each role. A team's first actor is its leader. */
 typedef struct {
+    int version; /* of the text that it came from, which is older than TRACE_VERSION if it was upgraded */
     char family[TRACE_NAME_BYTES];
-    char problem[320];  /* in words that the models read */
+    char problem[320];  /* in words that the models read, or empty. Its axes and tensors come first */
     char schedule[768]; /* a label: it does not affect the run */
     int teams, members;
     bool has_grid;
     Grid grid;
-    int buffer_count, kernel_count, role_count, statement_count;
-    int open_loop; /* while building: the innermost loop not yet ended, or -1 */
+    int axis_count, tensor_count, buffer_count, kernel_count, signal_count, role_count, statement_count;
+    int term_count, class_name_count, class_count;
+    int open_loop;              /* while building: the innermost loop not yet ended, or -1 */
+    int64_t tile_count;         /* derived: in the work list */
+    AxisSet looped_axes;        /* derived: that some loop cuts */
+    Axis axes[TRACE_MOST_AXES]; /* those past the count have an extent of 1 */
+    Tensor tensors[TRACE_MOST_TENSORS];
     Buffer buffers[TRACE_MOST_BUFFERS];
     Kernel kernels[TRACE_MOST_KERNELS];
+    Signal signals[TRACE_MOST_SIGNALS];
     Role roles[TRACE_MOST_ROLES];
     Statement statements[TRACE_MOST_STATEMENTS];
+    Term terms[TRACE_MOST_TERMS];
+    char class_names[TRACE_MOST_CLASS_NAMES][TRACE_NAME_BYTES];
+    TileClass classes[TRACE_MOST_CLASSES];
 } Trace;
 
 /* ---- Building. The caller stays within the limits above; the parser checks them for users' files. ---- */
 
 void trace_init(Trace *trace, const char *family);
-/* These two return the new index. */
+/* These return the new index. */
+int trace_add_axis(Trace *trace, const char *name, int64_t extent);
+int trace_add_tensor(Trace *trace, const char *name, AxisList axes, Dtype dtype);
 int trace_add_buffer(Trace *trace, const Buffer *buffer);
 int trace_add_kernel(Trace *trace, const char *name, const char *kind);
 void trace_kernel_set(Trace *trace, int kernel, const char *name, int64_t value);
+/* A class of one tile that spans every axis, for the caller to cut. Classes may share a name. */
+TileClass *trace_add_class(Trace *trace, const char *name);
+void tile_class_cut(TileClass *tile_class, int axis, Cut cut);
 void trace_begin_role(Trace *trace, const char *name);
 /* Appends a statement on the innermost tile, with no kernel and no deal, for the caller to adjust. */
 Statement *trace_append(Trace *trace, Op op, int from, int to);
-Statement *trace_begin_loop(Trace *trace, const char *name, Dim dim, int64_t size);
-Statement *trace_begin_grid(Trace *trace);
+/* Likewise a copy, of which one end may be TRACE_MEMORY and stand for `tensor`. */
+Statement *trace_append_copy(Trace *trace, int tensor, int from, int to);
+Statement *trace_begin_loop(Trace *trace, const char *name, int axis, int64_t size);
+Statement *trace_begin_tiles(Trace *trace);
+Statement *trace_begin_when(Trace *trace, unsigned class_names);
 void trace_end_loop(Trace *trace);
 /* How many loops are open. */
 int trace_depth(const Trace *trace);
-/* Works out the derived fields. */
-void trace_finish(Trace *trace);
 
 /* ---- Reading ---- */
+
+static inline void axis_list_append(AxisList *list, int axis) {
+    list->at[list->count++] = (uint8_t)axis;
+    list->set |= AXIS_BIT(axis);
+}
+
+/* The axis along which elements are neighbours, or -1 for a lone number. */
+static inline int axis_list_last(const AxisList *list) {
+    return list->count > 0 ? list->at[list->count - 1] : -1;
+}
+
+static inline bool op_is_loop(Op op) {
+    return op < OP_END;
+}
+
+/* Work on tiles by the core itself. */
+static inline bool op_is_arithmetic(Op op) {
+    return op >= OP_MOVE && op <= OP_REDUCE;
+}
 
 static inline bool trace_is_queue(const Trace *trace, int buffer) {
     return buffer != TRACE_MEMORY && trace->buffers[buffer].sharing == SHARING_QUEUE;
 }
 
-int64_t kernel_setting(const Kernel *kernel, const char *name, int64_t otherwise);
-/* The dimensions of an operand's rows and columns: A[m,k], B[k,n], C[m,n]. */
-Dim operand_row_dim(Operand operand);
-Dim operand_column_dim(Operand operand);
-/* The operand that a copy, move, clear or add works on. */
-Operand statement_operand(const Trace *trace, const Statement *statement);
 /* Whether the leader does this copy for its whole team. */
-bool statement_is_collective(const Trace *trace, const Statement *statement);
+static inline bool statement_is_collective(const Trace *trace, const Statement *statement) {
+    return statement->op == OP_COPY && statement->to != TRACE_MEMORY &&
+           (statement->mode == COPY_BROADCAST || statement->mode == COPY_SEGMENT ||
+            trace->buffers[statement->to].sharing == SHARING_TEAM);
+}
 
-/* ---- Text form ---- */
+/* The parts that the axes of a compute play. */
+typedef struct {
+    AxisSet batch, rows, columns, depth; /* in all three; in `from` and `to`; `other` and `to`; the factors */
+} ProductAxes;
 
-void trace_print(const Trace *trace, Text *text);
-/* One statement, without indentation or line end. */
-void trace_print_statement(const Trace *trace, const Statement *statement, Text *text);
-/* `path` is for messages. The result is finished. */
-bool trace_parse(const char *source, const char *path, Trace *trace, Error *error);
+ProductAxes statement_product_axes(const Trace *trace, const Statement *compute);
+int64_t kernel_setting(const Kernel *kernel, const char *name, int64_t otherwise);
+/* The name, axes and type of one end of a statement: a buffer, or its tensor for TRACE_MEMORY. */
+const char *statement_place_name(const Trace *trace, const Statement *statement, int buffer);
+const AxisList *statement_place_axes(const Trace *trace, const Statement *statement, int buffer);
+Dtype statement_place_dtype(const Trace *trace, const Statement *statement, int buffer);
+/* The distinct buffers that the core reads for a statement, `to` included if it is updated. */
+int statement_inputs(const Trace *trace, const Statement *statement, int buffers[TRACE_MOST_INPUTS]);
+/* The loop whose tile the statement means along an axis, or NULL for the whole axis. */
+const Statement *statement_selecting_loop(const Trace *trace, const Statement *statement, int axis);
+/* No tile of the statement is longer along the axis. */
+int64_t statement_longest_tile(const Trace *trace, const Statement *statement, int axis);
 
 #endif

@@ -1,7 +1,10 @@
 #include "models/evaluate.h"
 
+#include "isa/check.h"
+#include "isa/text/print.h"
 #include "models/schedule.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +21,9 @@ static bool price_and_run(const Job *job, const Schedule *schedule, const Trace 
     if (!ok)
         return false;
     const double time_us = (double)sim.cycles / priced.clock_mhz;
-    const double gflops = time_us > 0 ? problem_flops(job->problem) / time_us / 1e3 : 0;
+    const double gflops = job->problem->m == 0 ? NAN
+                          : time_us > 0        ? problem_flops(job->problem) / time_us / 1e3
+                                               : 0;
     *result = (Result){
         .problem = *job->problem,
         .schedule = *schedule,
@@ -28,9 +33,9 @@ static bool price_and_run(const Job *job, const Schedule *schedule, const Trace 
         .time_us = time_us,
         .launch_us = machine->value[MACHINE_LAUNCH_US],
         .gflops = gflops,
-        .peak_fraction = priced.peak_gflops > 0 ? gflops / priced.peak_gflops : 0,
+        .peak_fraction = priced.peak_gflops > 0 || isnan(gflops) ? gflops / priced.peak_gflops : 0,
         .blocks_per_core = priced.blocks_per_core,
-        .caveat = priced.caveat,
+        .caveats = priced.caveats,
     };
     return true;
 }
@@ -68,9 +73,10 @@ bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem 
         return error_set(error, ERROR_INPUT, "the trace is for the family '%s', and %s is of the family '%s'",
                          trace->family, machine->name, machine->family->name);
     *problem = problem_default();
-    if (!problem_parse(trace->problem, problem, error))
+    if (trace->problem[0] && !problem_parse(trace->problem, problem, error))
         return error_prefix(error, "the trace's problem: ");
-    return machine->family->accepts(&(Job){machine, problem}, error);
+    return (!trace->problem[0] || machine->family->accepts(&(Job){machine, problem}, error)) &&
+           trace_check(trace, error);
 }
 
 /* Whether the trace is still what the schedule in its label gives. */
@@ -78,7 +84,7 @@ static bool matches_label(const Job *job, const Trace *trace, Schedule *label) {
     Trace lowered;
     Text given = {0};
     Text expected = {0};
-    const bool has_label = trace->schedule[0] &&
+    const bool has_label = trace->schedule[0] && trace->problem[0] &&
                            schedule_parse(job->machine->family, trace->schedule, label, NULL) &&
                            evaluate_lower(job, label, &lowered, NULL);
     if (has_label) {
@@ -103,9 +109,6 @@ bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions
     label = schedule_empty();
     if (!price_and_run(&job, &label, trace, options, result, error))
         return false;
-    result->caveat = result->peak_fraction > 1 ? "This edited trace beats the chip's peak, so it cannot "
-                                                 "compute its product; `tilesim verify` says why."
-                                               : "This trace was edited, and was timed without a check that "
-                                                 "it computes its product; `tilesim verify` does that.";
+    result->caveats |= result->peak_fraction > 1 ? CAVEAT_BEATS_PEAK : CAVEAT_UNVERIFIED;
     return true;
 }

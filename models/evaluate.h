@@ -5,7 +5,7 @@
 #include "models/family.h"
 
 /* Raised whenever a change to the models or the simulator moves a result. */
-#define MODEL_VERSION 1
+#define MODEL_VERSION 2
 
 typedef struct {
     Problem problem;
@@ -13,9 +13,9 @@ typedef struct {
     EngineKind engine;
     bool exact;
     SimResult sim;
-    double time_us, launch_us, gflops, peak_fraction;
-    int blocks_per_core; /* 0 without a grid */
-    const char *caveat;  /* a string constant, or NULL */
+    double time_us, launch_us, gflops, peak_fraction; /* the last two are NAN for a trace without a problem */
+    int blocks_per_core;                              /* 0 without a grid */
+    Caveats caveats;
 } Result;
 
 /* Runs a schedule, which may be partial. An illegal one is ERROR_REFUSED. */
@@ -25,7 +25,8 @@ bool evaluate_schedule(const Job *job, const Schedule *schedule, const SimOption
 /* Lowers a schedule, which may be partial, to a trace with its problem and label filled in. */
 bool evaluate_lower(const Job *job, const Schedule *schedule, Trace *trace, Error *error);
 
-/* The problem that a trace names. Fails if the trace is for another family, or the machine cannot run it. */
+/* The problem that a trace names, or one without sizes. Fails if the trace is for another family, or the
+ * machine cannot run it. */
 bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem *problem, Error *error);
 
 /* Runs a trace on the problem that it names. */

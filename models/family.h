@@ -2,6 +2,8 @@
 #ifndef MODELS_FAMILY_H
 #define MODELS_FAMILY_H
 
+#include "isa/product.h"
+#include "models/caveats.h"
 #include "models/machine.h"
 #include "sim/sim.h"
 #include "workloads/problem.h"
@@ -18,7 +20,7 @@ typedef uint64_t KeySet;
 
 typedef struct {
     const Machine *machine;
-    const Problem *problem;
+    const Problem *problem; /* has no sizes for a trace that names no problem, which is only ever priced */
 } Job;
 
 /* A rule that every legal schedule keeps. The test reads only the keys in `reads`; optional keys, such as
@@ -45,7 +47,7 @@ typedef struct {
     double clock_mhz;    /* during this run, unless the family's `clock_mhz` says otherwise */
     double peak_gflops;  /* of the cores in use, at their highest clock */
     int blocks_per_core; /* 0 without a grid */
-    const char *caveat;  /* a string constant that the result must repeat, or NULL */
+    Caveats caveats;
 } PricedTrace;
 
 /* One micro-kernel, timed instruction by instruction. */
@@ -58,6 +60,7 @@ typedef struct {
 struct Family {
     const char *name;
     KeyTable machine_keys, schedule_keys;
+    const char *level_names[MEMORY_LEVEL_COUNT];
     const Constraint *constraints;
     int constraint_count;
     const Knob *knobs;

@@ -4,8 +4,7 @@
 #define MODELS_PASS_H
 
 #include "isa/counters.h"
-#include "isa/formula.h"
-#include "workloads/dtype.h"
+#include "isa/cursor.h"
 
 enum { PASS_MOST_SOURCES = 4, PASS_REGISTERS = MEMORY_LEVEL_COUNT };
 
@@ -53,5 +52,14 @@ typedef struct {
     /* Instructions, multiply-adds, and bytes in the core's own two levels, over all the warps. */
     Counters counters;
 } PassTiming;
+
+/* The pass of a copy to or from a tensor, a move, a clear, an add, a map, a reduce or a compute. `places` has
+ * that of each buffer. Returns how many times it runs, once for each place along the axes that it leaves out.
+ */
+double pass_of_statement(const Trace *trace, const int32_t *places, const Statement *statement,
+                         const Tile *tile, Pass *pass);
+
+/* No tile of the statement is larger. */
+Tile statement_largest_tile(const Trace *trace, const Statement *statement);
 
 #endif

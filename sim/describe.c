@@ -1,4 +1,5 @@
 /* A run in words: the timeline, and who waits for what in a deadlock. */
+#include "isa/text/print.h"
 #include "sim/run.h"
 
 #include <stdio.h>
@@ -31,6 +32,8 @@ static void describe_state(const Run *run, const Actor *actor, Text *text) {
         text_printf(text, " on line %d", actor->next->line);
     if (actor->next->op == OP_BARRIER)
         text_printf(text, " for the rest of its team");
+    else if (actor->next->op == OP_AWAIT)
+        text_printf(text, " for a post that never comes");
     else
         text_printf(text,
                     actor->next->op == OP_ACQUIRE ? " for a release" : " for a copy that nobody starts");
@@ -80,15 +83,12 @@ void run_record(const Run *run, const Actor *actor, SpanKind kind, const char *n
     text_copy(span->name, sizeof span->name, name);
 }
 
-void run_record_transfer(const Run *run, const Transfer *transfer) {
+void run_record_transfer(const Run *run, const Transfer *transfer, const Statement *copy) {
     if (run->timeline->truncated)
         return;
-    const Statement *copy = transfer->statement;
-    const char operand[] = {(char)('A' + statement_operand(run->trace, copy)), '\0'};
     Span span;
-    snprintf(span.name, sizeof span.name, "%s -> %s",
-             copy->from == TRACE_MEMORY ? operand : run->trace->buffers[copy->from].name,
-             copy->to == TRACE_MEMORY ? operand : run->trace->buffers[copy->to].name);
+    snprintf(span.name, sizeof span.name, "%s -> %s", statement_place_name(run->trace, copy, copy->from),
+             statement_place_name(run->trace, copy, copy->to));
     run_record(run, transfer->actor, SPAN_COPY, span.name, transfer->issued_at, run->now);
 }
 

@@ -264,7 +264,10 @@ static void skip_idling(Run *run, Actor *actor, int depth) {
     const Level *level = &actor->cursor.levels[depth];
     if (!actor->windows[depth].repeats || level->loop->loop.synchronises)
         return;
-    cursor_seek(&actor->cursor, depth, level->index + max64(skippable(actor, depth), 0));
+    const int64_t skip = max64(skippable(actor, depth), 0);
+    cursor_seek(&actor->cursor, depth, level->index + skip);
+    for (int i = TALLY_LOADS; i < TALLY_COUNT; i++)
+        actor->tally[i] += actor->windows[depth].per_iteration[i] * (double)skip;
     run_disturb(run, depth - 1);
 }
 

@@ -3,74 +3,7 @@
 #include "base/arith.h"
 #include "sim/run.h"
 
-void actor_spend(Run *run, Actor *actor, SpanKind kind, int cause, int64_t cycles) {
-    if (cycles <= 0)
-        return;
-    if (run->timeline)
-        run_record(run, actor, kind, run->platform->causes[cause], actor->clock, actor->clock + cycles);
-    actor->tally[TALLY_CAUSES + cause] += (double)cycles;
-    actor->clock += cycles;
-}
-
-void actor_make_ready(Run *run, Actor *actor) {
-    actor->state = ACTOR_READY;
-    actor->next_ready = NULL;
-    *(run->first_ready ? &run->last_ready->next_ready : &run->first_ready) = actor;
-    run->last_ready = actor;
-}
-
-static bool catch_up(Run *run, Actor *actor) {
-    if (actor->clock <= run->now)
-        return true;
-    actor->state = ACTOR_ASLEEP;
-    timers_push(&run->timers, (Timer){actor->clock, run->stream_count + (int)(actor - run->actors)});
-    return false;
-}
-
-static bool has_free_slot(const Run *run, const Actor *actor, int queue) {
-    int64_t released = run->releasers[queue] ? INT64_MAX : 0;
-    for (int role = 0; role < actor->team->size; role++)
-        if (run->releasers[queue] & (1U << role))
-            released = min64(released, actor->team->actors[role].released[queue]);
-    return run_loads(run, actor, queue)->issued - released < run->trace->buffers[queue].slots;
-}
-
-static bool may_proceed(const Run *run, const Actor *actor) {
-    const Statement *statement = actor->next;
-    if (statement == actor->end)
-        return actor->pending == 0;
-    switch (statement->op) {
-    case OP_COPY: return actor->pending < run->platform->channels;
-    case OP_ACQUIRE: return has_free_slot(run, actor, statement->to);
-    case OP_WAIT: {
-        const Stream *loads = run_loads(run, actor, statement->to);
-        const int64_t waited = actor->waited[statement->to];
-        return loads->completed > waited ||
-               (loads->issued == waited && !trace_is_queue(run->trace, statement->to));
-    }
-    case OP_DRAIN: {
-        const Stream *stores = run_stores(actor, statement->from);
-        return stores->issued - stores->completed <= statement->keep;
-    }
-    default: return false; /* a barrier lets its team go itself */
-    }
-}
-
-static bool proceed_or_block(const Run *run, Actor *actor) {
-    if (may_proceed(run, actor))
-        return true;
-    actor->state = ACTOR_BLOCKED;
-    return false;
-}
-
-void actor_wake(Run *run, Actor *actor, int cause) {
-    if (actor->state != ACTOR_BLOCKED || !may_proceed(run, actor))
-        return;
-    if (cause != CAUSE_SYNCHRONISATION)
-        actor->tally[TALLY_STARVED] += (double)max64(run->now - actor->clock, 0);
-    actor_spend(run, actor, SPAN_STALL, cause, run->now - actor->clock);
-    actor_make_ready(run, actor);
-}
+#include <math.h>
 
 static void wake_team(Run *run, const Team *team) {
     for (int i = 0; i < team->size; i++)
@@ -86,29 +19,37 @@ static int64_t book_unit(Actor *actor, int index, int64_t cycles) {
     return start;
 }
 
+static int64_t take_owed(Actor *actor, int tally) {
+    const double cycles = fmin(actor->tally[tally], SIM_MOST_CYCLES / 4);
+    actor->tally[tally] = 0;
+    return (int64_t)(cycles + 0.5);
+}
+
 static bool pay(Run *run, Actor *actor, const RoundedPrice *price) {
-    if ((price->unit != NO_UNIT || price->queue != NO_UNIT) && !catch_up(run, actor))
+    if (price->unit != NO_UNIT && !actor_catch_up(run, actor))
         return false;
-    if (price->unit != NO_UNIT)
-        actor_spend(run, actor, SPAN_STALL, price->cause,
-                    book_unit(actor, price->unit, price->unit_cycles) - actor->clock);
-    actor_spend(run, actor, SPAN_BUSY, price->cause, price->cycles);
+    actor->tally[TALLY_OWED_UNIT] += price->unit_cycles;
+    actor->tally[TALLY_OWED_SIDE] += price->side_cycles;
+    actor->tally[TALLY_OWED_DEALT] += price->dealt_cycles;
+    int64_t cycles = price->cycles;
+    if (price->unit != NO_UNIT) {
+        const int64_t held = max64(take_owed(actor, TALLY_OWED_UNIT), take_owed(actor, TALLY_OWED_SIDE));
+        actor_spend(run, actor, SPAN_STALL, price->cause, book_unit(actor, price->unit, held) - actor->clock);
+        cycles += take_owed(actor, TALLY_OWED_DEALT);
+    }
+    actor_spend(run, actor, SPAN_BUSY, price->cause, cycles);
     return true;
 }
 
 static bool copy_one(Run *run, Actor *actor, const Statement *copy, int ahead) {
-    Tile tile;
-    const bool exists = copy->mode == COPY_SEGMENT ? cursor_round_tile(&actor->cursor, copy, ahead, &tile)
-                                                   : cursor_tile(&actor->cursor, copy, ahead, &tile);
-    if (!exists)
+    const RoundedPrice *price = run_price_ahead(run, actor, copy, ahead);
+    if (!price)
         return true;
-    const RoundedPrice *price = run_price(run, copy, &tile);
-    if (!proceed_or_block(run, actor) || !pay(run, actor, price))
+    if (!actor_proceed_or_block(run, actor) || (price->queue != NO_UNIT && !actor_catch_up(run, actor)) ||
+        !pay(run, actor, price))
         return false;
-    if (!actor->leads && statement_is_collective(run->trace, copy)) {
-        tile.idle = true;
-        price = run_price(run, copy, &tile);
-    }
+    if (!actor->leads && statement_is_collective(run->trace, copy))
+        price = run_price(run, copy, &(Tile){.idle = true});
     int64_t ready_at = actor->clock;
     if (price->queue != NO_UNIT)
         ready_at = book_unit(actor, price->queue, price->queue_cycles) + price->queue_cycles;
@@ -122,39 +63,66 @@ static bool step_copy(Run *run, Actor *actor, const Statement *copy) {
             return true;
         run_disturb(run, copy->within);
     }
-    for (; copy->ahead_least + actor->copies_done <= copy->ahead_most; actor->copies_done++)
-        if (!copy_one(run, actor, copy, copy->ahead_least + actor->copies_done))
+    for (; copy->ahead_least + actor->parts_done <= copy->ahead_most; actor->parts_done++)
+        if (!copy_one(run, actor, copy, copy->ahead_least + actor->parts_done))
             return false;
-    actor->copies_done = 0;
+    actor->parts_done = 0;
     return true;
 }
 
 static bool step_work(Run *run, Actor *actor, const Statement *statement) {
-    Tile tile;
-    cursor_tile(&actor->cursor, statement, 0, &tile);
-    const RoundedPrice *price = run_price(run, statement, &tile);
-    const bool fills_queue =
-        (statement->op == OP_MOVE || statement->op == OP_CLEAR) && trace_is_queue(run->trace, statement->to);
+    const RoundedPrice *price = run_price_ahead(run, actor, statement, 0);
+    if (price->queue != NO_UNIT) {
+        if (!actor_catch_up(run, actor))
+            return false;
+        actor_spend(run, actor, SPAN_STALL, price->wait_cause,
+                    book_unit(actor, price->queue, price->queue_cycles) - actor->clock);
+    }
     if (!pay(run, actor, price))
         return false;
-    if (fills_queue)
+    if (statement->fills && trace_is_queue(run->trace, statement->to))
         transfer_issue(run, actor, statement, price, actor->clock);
+    else
+        actor_add_counters(actor, &price->counters, actor->site->weight);
     return true;
 }
 
 static bool step_wait(const Run *run, Actor *actor, const Statement *wait) {
-    if (!proceed_or_block(run, actor))
+    if (!actor_proceed_or_block(run, actor))
         return false;
     actor->waited[wait->to] += run_loads(run, actor, wait->to)->completed > actor->waited[wait->to];
     return true;
 }
 
 static bool step_release(Run *run, Actor *actor, const Statement *release) {
-    if (!catch_up(run, actor))
+    if (!actor_catch_up(run, actor))
         return false;
     actor->released[release->to] =
         max64(actor->released[release->to], actor->waited[release->to] - release->keep);
     wake_team(run, actor->team);
+    return true;
+}
+
+/* Others see a post once its price has been paid; an await pays for its last look at the counter. */
+static bool step_signal(Run *run, Actor *actor, const Statement *statement) {
+    Tile tile;
+    cursor_tile(&actor->cursor, statement, 0, &tile);
+    if (tile.idle)
+        return true;
+    int64_t *counter = signals_counter(run, statement, &tile);
+    actor->awaited = counter;
+    if (!counter || statement->op == OP_AWAIT)
+        return counter && actor_proceed_or_block(run, actor) && step_work(run, actor, statement);
+    if (actor->parts_done == 0 && !step_work(run, actor, statement))
+        return false;
+    actor->parts_done = 1;
+    if (!actor_catch_up(run, actor))
+        return false;
+    actor->parts_done = 0;
+    ++*counter;
+    for (Actor *other = run->actors; other < run->actors + run->actor_count; other++)
+        if (other->awaited == counter)
+            actor_wake(run, other, CAUSE_SYNCHRONISATION);
     return true;
 }
 
@@ -172,14 +140,30 @@ static bool step_barrier(Run *run, Actor *actor, const Statement *barrier) {
     for (int i = 0; i < team->size; i++) {
         Actor *member = &team->actors[i];
         actor_spend(run, member, SPAN_STALL, CAUSE_SYNCHRONISATION, latest + price->cycles - member->clock);
+        actor_add_counters(member, &price->counters, member->site->weight);
         member->next++;
         actor_make_ready(run, member);
     }
     return false;
 }
 
-static bool step_loop(const Run *run, Actor *actor, const Statement *loop) {
-    if (!cursor_enter(&actor->cursor, loop))
+/* A block's roles start a tile side by side, and its leader books any unit. An actor is ahead of the island
+ * only at its first tile, and by as much as the others, so this never has to sleep. */
+static void begin_iteration(Run *run, Actor *actor, const Statement *loop) {
+    if (loop->op != OP_TILES)
+        return;
+    const RoundedPrice *price = run_price(run, loop, &(Tile){0});
+    if (actor->leads && price->unit != NO_UNIT)
+        actor_spend(run, actor, SPAN_STALL, price->cause,
+                    book_unit(actor, price->unit, llround(price->unit_cycles)) - actor->clock);
+    actor_spend(run, actor, SPAN_BUSY, price->cause, price->cycles);
+    actor_add_counters(actor, &price->counters, actor->site->weight);
+}
+
+static bool step_loop(Run *run, Actor *actor, const Statement *loop) {
+    if (cursor_enter(&actor->cursor, loop))
+        begin_iteration(run, actor, loop);
+    else
         actor->next = &run->trace->statements[loop->loop.end];
     return true;
 }
@@ -188,12 +172,13 @@ static bool step_end(Run *run, Actor *actor, const Statement *end) {
     const Level *level = &actor->cursor.levels[end->depth];
     if (level->index + 1 >= level->trips)
         return true;
-    if (!catch_up(run, actor))
+    if (!actor_catch_up(run, actor))
         return false;
     cursor_next(&actor->cursor, end->depth);
     actor->next = level->loop;
     if (!run->options->exact)
         fold_iteration(run, actor, end->depth);
+    begin_iteration(run, actor, level->loop);
     run_count_event(run);
     return !run->failed;
 }
@@ -201,13 +186,16 @@ static bool step_end(Run *run, Actor *actor, const Statement *end) {
 static bool step(Run *run, Actor *actor, const Statement *statement) {
     switch (statement->op) {
     case OP_LOOP:
-    case OP_GRID: return step_loop(run, actor, statement);
+    case OP_TILES:
+    case OP_WHEN: return step_loop(run, actor, statement);
     case OP_END: return step_end(run, actor, statement);
     case OP_COPY: return step_copy(run, actor, statement);
     case OP_WAIT: return step_wait(run, actor, statement);
     case OP_DRAIN:
-    case OP_ACQUIRE: return proceed_or_block(run, actor);
+    case OP_ACQUIRE: return actor_proceed_or_block(run, actor);
     case OP_RELEASE: return step_release(run, actor, statement);
+    case OP_POST:
+    case OP_AWAIT: return step_signal(run, actor, statement);
     case OP_BARRIER: return step_barrier(run, actor, statement);
     default: return step_work(run, actor, statement);
     }
@@ -219,9 +207,12 @@ void actor_resume(Run *run, Actor *actor) {
         run_disturb(run, actor->next->depth);
         if (!step(run, actor, actor->next))
             return;
+        if (actor->next->is_spare) /* its price takes no unit, so this cannot put it to sleep */
+            step_work(run, actor, actor->next);
     }
     run_disturb(run, 0);
-    if (proceed_or_block(run, actor)) {
+    actor_spend(run, actor, SPAN_BUSY, CAUSE_COMPUTE, take_owed(actor, TALLY_OWED_DEALT));
+    if (actor_proceed_or_block(run, actor)) {
         actor->state = ACTOR_FINISHED;
         run->unfinished--;
     }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The lengths that one actor's tiles can have in one dimension. Each loop adds at most one. */
+/* The lengths that one actor's tiles can have along one axis. Each loop adds at most one. */
 typedef struct {
     int count;
     int64_t lengths[TRACE_MOST_DEPTH + 2];
@@ -37,28 +37,31 @@ static uint64_t hash_loop(const Statement *loop, int64_t actor, const Lengths *o
     return hash + (loop->loop.first_differs && place == 0);
 }
 
-static uint64_t hash_member(const Trace *trace, const Platform *platform, int64_t actor) {
-    Lengths stacks[DIM_COUNT][TRACE_MOST_DEPTH + 1];
-    int top[DIM_COUNT] = {0};
-    for (int dim = 0; dim < DIM_COUNT; dim++)
-        stacks[dim][0] = (Lengths){1, {platform->extent[dim]}};
+static uint64_t hash_member(const Trace *trace, int64_t actor) {
+    Lengths stacks[TRACE_MOST_AXES][TRACE_MOST_DEPTH + 1];
+    int top[TRACE_MOST_AXES] = {0};
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        stacks[axis][0] = (Lengths){1, {trace->axes[axis].extent}};
     uint64_t hash = 0;
     for (int i = 0; i < trace->statement_count; i++) {
         const Statement *statement = &trace->statements[i];
         if (statement->op == OP_END) {
-            top[trace->statements[statement->start].loop.dim]--;
+            top[trace->statements[statement->start].loop.axis]--;
         } else if (statement->op == OP_LOOP) {
-            Lengths *outer = &stacks[statement->loop.dim][top[statement->loop.dim]++];
+            Lengths *outer = &stacks[statement->loop.axis][top[statement->loop.axis]++];
             hash = hash_loop(statement, actor, outer, outer + 1, hash);
         }
     }
     return hash;
 }
 
-static uint64_t hash_slots(const Platform *platform, int site) {
+static uint64_t hash_slots(const Trace *trace, const Platform *platform, int site) {
     uint64_t hash = 0;
-    for (int slot = 0; slot < platform->slots; slot++)
-        hash = hash_mix(hash, (uint64_t)platform->grid_trips(platform->model, site, slot));
+    for (int slot = 0; platform->class_trips && slot < platform->slots; slot++) {
+        const int64_t *trips = platform_class_trips(platform, trace, site, slot);
+        for (int i = 0; i < trace->class_count; i++)
+            hash = hash_mix(hash, (uint64_t)trips[i]);
+    }
     return hash;
 }
 
@@ -66,8 +69,8 @@ uint64_t layout_hash_work(const Trace *trace, const Platform *platform, int isla
     const int sites = layout_sites_per_island(trace, platform);
     uint64_t hash = 0;
     for (int site = 0; site < sites; site++) {
-        work[site] = trace->has_grid ? hash_slots(platform, site)
-                                     : hash_member(trace, platform, (int64_t)island * sites + site);
+        work[site] = trace->has_grid ? hash_slots(trace, platform, site)
+                                     : hash_member(trace, (int64_t)island * sites + site);
         hash = hash_mix(hash, work[site]);
     }
     return hash;

@@ -1,7 +1,8 @@
-/* What a model tells the simulator: the resources, where the actors sit, and what each statement costs. */
+/* What a model tells the simulator: the resources, where the actors sit, and the price of each statement. */
 #ifndef SIM_PLATFORM_H
 #define SIM_PLATFORM_H
 
+#include "isa/counters.h"
 #include "isa/cursor.h"
 
 enum {
@@ -28,15 +29,24 @@ typedef struct {
     int links[ROUTE_MOST_LINKS];
 } Route;
 
+/* Two loads of one actor may arrive as a group: one flow, at whose end both are over. They do if the second
+ * is the next load after the first, takes the same one route, and is ready no later. */
+typedef enum { LOAD_ALONE, LOAD_OPENS_GROUP, LOAD_CLOSES_GROUP } LoadGrouping;
+
 /* The actor waits for `unit` and goes on `cycles` after getting it, while others may have it after
  * `unit_cycles`. Then, without the actor, a copy takes its turn at `queue`, lets `latency_cycles` pass, waits
  * for earlier copies into (or out of) the same buffer, and sends all its legs at once. It ends with the last.
- * Times are rounded to whole cycles. */
+ * Any other statement that has a `queue` has no `unit`, and waits for its turn there. Times are rounded to
+ * whole cycles.
+ *
+ * The instructions of a statement that takes no unit may be dealt among those of the next one that does. That
+ * one then lasts `dealt_cycles` longer, and holds the unit for the sum of their `unit_cycles` or, if it is
+ * more, of their `side_cycles`: the time of a pipe that works beside the others. */
 typedef struct {
     double cycles;
     int cause; /* of the time that the actor is held */
     int unit;
-    double unit_cycles;
+    double unit_cycles, side_cycles, dealt_cycles;
     int queue;
     double queue_cycles, latency_cycles;
     int leg_count;
@@ -44,14 +54,14 @@ typedef struct {
         int route;
         double bytes; /* overheads included */
     } legs[PRICE_MOST_LEGS];
+    LoadGrouping grouping;
     int wait_cause; /* of the time spent waiting for this copy */
-    double dram_read_bytes, dram_write_bytes;
+    Counters counters;
 } Price;
 
 /* A site is a core. Islands share nothing. Without a grid, each team of the trace is an island and each
  * member a site. With one, there is one island, and each of its sites holds `slots` blocks at a time. */
 typedef struct {
-    int64_t extent[DIM_COUNT];
     int sites, slots; /* with a grid */
     int channels;     /* copies that an actor can have under way; more block it */
     double startup_cycles;
@@ -61,11 +71,13 @@ typedef struct {
     const char *causes[PLATFORM_MOST_CAUSES];
 
     void *model;
-    /* Fills in a cost that starts as nothing. It may depend on the tile's lengths and on `fresh`, not on its
-     * position; tiles of a grid are priced as whole ones. Idle tiles and loops are never priced. */
+    /* Fills in a price that starts as nothing. It may depend on the tile's lengths, its class and `fresh`,
+     * not on its position. An OP_TILES is priced as each of its tiles starts. Idle tiles, other loops, and
+     * waits and the like that are not spare, are never priced. */
     void (*price)(void *model, const Statement *statement, const Tile *tile, Price *price);
-    /* With a grid: the tiles that pass through one slot of one site. */
-    int64_t (*grid_trips)(void *model, int site, int slot);
+    /* With a grid: for each slot, for each site, how many tiles of each class pass through it. NULL where
+     * signals make positions matter: then block b sits in slot b / sites of site b % sites. */
+    const int64_t *class_trips;
 } Platform;
 
 /* An empty platform with the common causes. The others return the new index. */
@@ -74,6 +86,11 @@ int platform_add_link(Platform *platform, const char *name, double bytes_per_cyc
 int platform_add_unit(Platform *platform, const char *name);
 int platform_add_route(Platform *platform, Route route);
 int platform_add_cause(Platform *platform, const char *name);
+
+static inline const int64_t *platform_class_trips(const Platform *platform, const Trace *trace, int site,
+                                                  int slot) {
+    return platform->class_trips + ((int64_t)slot * platform->sites + site) * trace->class_count;
+}
 
 /* Adds a leg, unless it is smaller than a byte. */
 void price_add_leg(Price *price, int route, double bytes);

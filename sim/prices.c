@@ -5,34 +5,40 @@
 /* Far above any real cost, and low enough that sums cannot overflow between two looks at the clock. */
 #define MOST_AT_ONCE 1e15
 
-static int64_t whole(Run *run, double amount) {
+static double checked(Run *run, double amount) {
     if (amount >= 0 && amount < MOST_AT_ONCE)
-        return (int64_t)(amount + 0.5);
+        return amount;
     run->failed =
         !error_set(run->error, ERROR_INPUT, "one statement may take %g cycles or bytes; this takes %g",
                    MOST_AT_ONCE, amount);
     return 0;
 }
 
+static int64_t whole(Run *run, double amount) {
+    return (int64_t)(checked(run, amount) + 0.5);
+}
+
 static void ask_model(Run *run, const Statement *statement, const Tile *tile, RoundedPrice *price) {
-    Price cost = {.unit = NO_UNIT, .queue = NO_UNIT};
+    Price asked = {.unit = NO_UNIT, .queue = NO_UNIT};
     if (statement->op == OP_BARRIER)
-        cost.cause = CAUSE_SYNCHRONISATION;
-    run->platform->price(run->platform->model, statement, tile, &cost);
-    *price = (RoundedPrice){.cycles = whole(run, cost.cycles),
-                            .unit_cycles = whole(run, cost.unit_cycles),
-                            .queue_cycles = whole(run, cost.queue_cycles),
-                            .latency_cycles = whole(run, cost.latency_cycles),
-                            .cause = cost.cause,
-                            .wait_cause = cost.wait_cause,
-                            .unit = cost.unit,
-                            .queue = cost.queue,
-                            .leg_count = cost.leg_count,
-                            .dram_read_bytes = cost.dram_read_bytes,
-                            .dram_write_bytes = cost.dram_write_bytes};
-    for (int i = 0; i < cost.leg_count; i++) {
-        price->routes[i] = cost.legs[i].route;
-        price->bytes[i] = whole(run, cost.legs[i].bytes);
+        asked.cause = CAUSE_SYNCHRONISATION;
+    run->platform->price(run->platform->model, statement, tile, &asked);
+    *price = (RoundedPrice){.cycles = whole(run, asked.cycles),
+                            .unit_cycles = checked(run, asked.unit_cycles),
+                            .side_cycles = checked(run, asked.side_cycles),
+                            .dealt_cycles = checked(run, asked.dealt_cycles),
+                            .queue_cycles = whole(run, asked.queue_cycles),
+                            .latency_cycles = whole(run, asked.latency_cycles),
+                            .cause = asked.cause,
+                            .wait_cause = asked.wait_cause,
+                            .unit = asked.unit,
+                            .queue = asked.queue,
+                            .grouping = asked.grouping,
+                            .leg_count = asked.leg_count,
+                            .counters = asked.counters};
+    for (int i = 0; i < asked.leg_count; i++) {
+        price->routes[i] = asked.legs[i].route;
+        price->bytes[i] = whole(run, asked.legs[i].bytes);
     }
 }
 
@@ -40,9 +46,10 @@ const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *
     static const RoundedPrice nothing = {.unit = NO_UNIT, .queue = NO_UNIT};
     if (tile->idle)
         return &nothing;
-    const int64_t key[DIM_COUNT] = {2 * tile->range[DIM_BATCH].length + tile->fresh,
-                                    tile->range[DIM_M].length, tile->range[DIM_N].length,
-                                    tile->range[DIM_K].length};
+    int64_t key[TRACE_MOST_AXES + 1];
+    for (int axis = 0; axis < TRACE_MOST_AXES; axis++)
+        key[axis] = tile->range[axis].length;
+    key[TRACE_MOST_AXES] = 2 * tile->tile_class + tile->fresh;
     PriceCache *cache = &run->prices[statement - run->trace->statements];
     for (int i = 0; i < cache->count && i < PRICES_KEPT; i++)
         if (memcmp(cache->keys[i], key, sizeof key) == 0)
@@ -53,4 +60,15 @@ const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *
     memcpy(cache->keys[slot], key, sizeof key);
     ask_model(run, statement, tile, &cache->prices[slot]);
     return &cache->prices[slot];
+}
+
+const RoundedPrice *run_price_visit(Run *run, const Actor *actor, const Statement *statement, int ahead) {
+    Tile tile;
+    if (!(statement->mode == COPY_SEGMENT ? cursor_round_tile : cursor_tile)(&actor->cursor, statement, ahead,
+                                                                             &tile))
+        return NULL;
+    PriceCache *cache = &run->prices[statement - run->trace->statements];
+    cache->last = run_price(run, statement, &tile);
+    cache->last_shape = cursor_shape(&actor->cursor, statement, ahead);
+    return cache->last;
 }

@@ -3,11 +3,10 @@
 
 #include "base/arith.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { EVENTS_BETWEEN_CHECKS = 512, CHECKS_BETWEEN_REPORTS = 256, MOST_ACTORS = 1 << 16 };
+enum { MOST_ACTORS = 1 << 16 };
 
 static void survey_trace(Run *run) {
     const Trace *trace = run->trace;
@@ -35,24 +34,35 @@ static void add_actor(Run *run, int site, Team *team, int slot, int role) {
     actor->leads = team->size++ == 0;
     if (actor->leads)
         team->actors = actor;
-    cursor_init(&actor->cursor, trace, run->platform->extent,
-                (int64_t)run->island * trace->members + actor->site->number);
+    cursor_init(&actor->cursor, trace, (int64_t)run->island * trace->members + actor->site->number);
+}
+
+/* Returns whether the slot has any work. */
+static bool add_block(Run *run, int site, Team *team, int slot) {
+    const Trace *trace = run->trace;
+    const Platform *platform = run->platform;
+    const int number = run->layout.sites[site].number;
+    const int64_t block = (int64_t)slot * platform->sites + number;
+    const int64_t *trips = platform->class_trips ? platform_class_trips(platform, trace, number, slot) : NULL;
+    bool has_work = !trips && block < work_list_blocks(trace);
+    for (int i = 0; trips && i < trace->class_count; i++)
+        has_work |= trips[i] > 0;
+    for (int role = 0; has_work && role < trace->role_count; role++) {
+        add_actor(run, site, team, slot, role);
+        Cursor *cursor = &run->actors[run->actor_count - 1].cursor;
+        cursor->actor = block;
+        cursor->class_trips = trips;
+    }
+    return has_work;
 }
 
 static void add_actors(Run *run) {
-    const Platform *platform = run->platform;
     Team *team = run->teams;
     for (int site = 0; site < run->layout.site_count; site++) {
         if (!run->trace->has_grid)
             add_actor(run, site, team, 0, 0);
-        for (int slot = 0; run->trace->has_grid && slot < platform->slots; slot++) {
-            const int64_t trips = platform->grid_trips(platform->model, run->layout.sites[site].number, slot);
-            for (int role = 0; trips > 0 && role < run->trace->role_count; role++) {
-                add_actor(run, site, team, slot, role);
-                run->actors[run->actor_count - 1].cursor.grid_trips = trips;
-            }
-            team += trips > 0;
-        }
+        for (int slot = 0; run->trace->has_grid && slot < run->platform->slots; slot++)
+            team += add_block(run, site, team, slot);
     }
 }
 
@@ -71,8 +81,10 @@ static bool allocate(Run *run) {
     run->streams = calloc(streams + 1, sizeof(Stream));
     run->timers.heap = malloc((actors + streams + 1) * sizeof(Timer));
     run->prices = malloc(((size_t)trace->statement_count + 1) * sizeof(PriceCache));
-    for (int i = 0; run->prices && i < trace->statement_count; i++)
+    for (int i = 0; run->prices && i < trace->statement_count; i++) {
         run->prices[i].count = 0;
+        run->prices[i].last_shape = 0;
+    }
     return (run->actors && run->teams && run->units && run->streams && run->timers.heap && run->prices) ||
            error_out_of_memory(run->error);
 }
@@ -95,6 +107,7 @@ void run_free(Run *run) {
     if (run->engine)
         run->engine->destroy(run->engine);
     transfers_free(run);
+    signals_free(run);
     layout_free(&run->layout);
     free(run->actors);
     free(run->teams);
@@ -103,34 +116,6 @@ void run_free(Run *run) {
     free(run->timers.heap);
     free(run->prices);
     free(run->windows);
-}
-
-/* Judged by the first actor's loop counters. */
-static double fraction_done(const Run *run) {
-    const Actor *actor = run->actors;
-    if (actor->next == actor->end)
-        return 1;
-    double done = 0;
-    for (int depth = actor->next->depth; depth > 0; depth--)
-        done = (done + (double)actor->cursor.levels[depth].index) / (double)actor->cursor.levels[depth].trips;
-    return done;
-}
-
-static bool check_limits(const Run *run) {
-    if (monitor_stopped(run->options->monitor))
-        return error_set(run->error, ERROR_INTERRUPTED, "interrupted");
-    if (!run->options->exact && run->events > SIM_MOST_EVENTS)
-        return error_set(run->error, ERROR_INPUT,
-                         "this run does not fold and has passed %" PRId64 " events; --exact lifts the limit",
-                         SIM_MOST_EVENTS);
-    if (run->events % ((int64_t)EVENTS_BETWEEN_CHECKS * CHECKS_BETWEEN_REPORTS) == 0)
-        monitor_progress(run->options->monitor, "simulating", fraction_done(run));
-    return true;
-}
-
-void run_count_event(Run *run) {
-    if (++run->events % EVENTS_BETWEEN_CHECKS == 0 && !check_limits(run))
-        run->failed = true;
 }
 
 static int compare_ints(const void *a, const void *b) {

@@ -10,31 +10,37 @@
 #include "sim/sim.h"
 #include "sim/timers.h"
 
-/* A Price in whole cycles and bytes. */
+/* A Price in whole cycles and bytes. What may be carried over to another statement is rounded there. */
 typedef struct {
-    int64_t cycles, unit_cycles, queue_cycles, latency_cycles;
+    int64_t cycles, queue_cycles, latency_cycles;
+    double unit_cycles, side_cycles, dealt_cycles;
     int cause, wait_cause, unit, queue;
+    LoadGrouping grouping;
     int leg_count, routes[PRICE_MOST_LEGS];
     int64_t bytes[PRICE_MOST_LEGS];
-    double dram_read_bytes, dram_write_bytes;
+    Counters counters;
 } RoundedPrice;
 
 enum { PRICES_KEPT = 4 };
 
 /* A statement's prices for the tile sizes that it saw last. */
 typedef struct {
+    uint64_t last_shape; /* as cursor_shape gave it for `last`, or 0 */
+    const RoundedPrice *last;
     int count;
-    int64_t keys[PRICES_KEPT][DIM_COUNT];
+    int64_t keys[PRICES_KEPT][TRACE_MOST_AXES + 1];
     RoundedPrice prices[PRICES_KEPT];
 } PriceCache;
 
 /* Whatever grows with every iteration, in one array so that a jump can scale it. */
 enum {
-    TALLY_CAUSES = 0,                                        /* cycles */
-    TALLY_LOADS = PLATFORM_MOST_CAUSES,                      /* a unit's cycles, a link's weighted bytes */
-    TALLY_DRAM_READ = TALLY_LOADS + PLATFORM_MOST_RESOURCES, /* weighted bytes */
-    TALLY_DRAM_WRITE,
-    TALLY_STARVED, /* cycles spent waiting for copies */
+    TALLY_CAUSES = 0,                                       /* cycles */
+    TALLY_LOADS = PLATFORM_MOST_CAUSES,                     /* a unit's cycles, a link's weighted bytes */
+    TALLY_COUNTERS = TALLY_LOADS + PLATFORM_MOST_RESOURCES, /* weighted */
+    TALLY_STARVED = TALLY_COUNTERS + COUNTER_COUNT,         /* cycles spent waiting for copies */
+    TALLY_OWED_UNIT, /* these three are the cycles that await the next statement that takes a unit */
+    TALLY_OWED_SIDE,
+    TALLY_OWED_DEALT,
     TALLY_COUNT
 };
 
@@ -44,6 +50,7 @@ typedef struct Window Window;
 typedef struct Transfer {
     struct Transfer *next;
     const Statement *statement;
+    const Statement *partner; /* the load that closed its group, or NULL */
     Actor *actor;
     int64_t issued_at, ready_at;
     int weight, wait_cause;
@@ -79,10 +86,12 @@ typedef enum { ACTOR_READY, ACTOR_ASLEEP, ACTOR_BLOCKED, ACTOR_FINISHED } ActorS
 struct Actor {
     ActorState state;
     const Statement *next, *end;
-    int copies_done; /* of the present statement's range of copies */
+    int parts_done;         /* of the present statement, such as the copies of a range */
+    const int64_t *awaited; /* the counter at which it is blocked */
     int64_t clock;
-    int64_t active_at; /* when it last ran */
-    int pending;       /* its transfers that have not ended */
+    int64_t active_at;   /* when it last ran */
+    int pending;         /* its transfers that have not ended */
+    Transfer *open_load; /* its last load, if that opened a group and has not started to move */
     bool leads;
     int role, slot;
     const Site *site;
@@ -120,6 +129,7 @@ typedef struct {
     unsigned releasers[TRACE_MOST_BUFFERS]; /* a bit for each role that releases the queue */
     Transfer *spare_transfers;
     TransferBlock *transfer_blocks;
+    void *signal_counters; /* a tree */
     Timeline *timeline;
     /* Folding in time: */
     Window *windows;
@@ -134,6 +144,9 @@ typedef struct {
 bool run_prepare(Run *run);
 bool run_to_end(Run *run);
 void run_free(Run *run);
+
+/* ---- limits.c ---- */
+
 /* Counts an event, and now and then looks at the limits and the monitor. */
 void run_count_event(Run *run);
 
@@ -156,14 +169,35 @@ static inline Stream *run_stores(const Actor *actor, int buffer) {
 
 /* Runs the actor until it sleeps, blocks or finishes. */
 void actor_resume(Run *run, Actor *actor);
+
+/* ---- actors.c: an actor's states ---- */
+
+/* False if its next statement may not proceed yet. */
+bool actor_proceed_or_block(const Run *run, Actor *actor);
 /* Readies a blocked actor if what it waits for has happened, and charges the stall to `cause`. */
 void actor_wake(Run *run, Actor *actor, int cause);
 void actor_make_ready(Run *run, Actor *actor);
-void actor_spend(Run *run, Actor *actor, SpanKind kind, int cause, int64_t cycles);
 
 /* ---- prices.c ---- */
 
 const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *tile);
+/* For the tile of an actor's statement so many visits from now. NULL if there is none. */
+const RoundedPrice *run_price_visit(Run *run, const Actor *actor, const Statement *statement, int ahead);
+
+/* The same, and quicker where the tile is like the last. */
+static inline const RoundedPrice *run_price_ahead(Run *run, const Actor *actor, const Statement *statement,
+                                                  int ahead) {
+    const PriceCache *cache = &run->prices[statement - run->trace->statements];
+    const uint64_t shape = cursor_shape(&actor->cursor, statement, ahead);
+    return shape != 0 && shape == cache->last_shape ? cache->last
+                                                    : run_price_visit(run, actor, statement, ahead);
+}
+
+/* ---- signals.c ---- */
+
+/* The counter that a post or an await means. NULL when out of memory, which fails the run. */
+int64_t *signals_counter(Run *run, const Statement *statement, const Tile *tile);
+void signals_free(Run *run);
 
 /* ---- transfers.c ---- */
 
@@ -192,6 +226,31 @@ bool run_name_tracks(const Run *run);
 /* These need a timeline. A NULL actor is all of them. */
 void run_record(const Run *run, const Actor *actor, SpanKind kind, const char *name, int64_t start,
                 int64_t end);
-void run_record_transfer(const Run *run, const Transfer *transfer);
+void run_record_transfer(const Run *run, const Transfer *transfer, const Statement *copy);
+
+/* ---- An actor's time and counts, which every statement touches ---- */
+
+static inline void actor_spend(Run *run, Actor *actor, SpanKind kind, int cause, int64_t cycles) {
+    if (cycles <= 0)
+        return;
+    if (run->timeline)
+        run_record(run, actor, kind, run->platform->causes[cause], actor->clock, actor->clock + cycles);
+    actor->tally[TALLY_CAUSES + cause] += (double)cycles;
+    actor->clock += cycles;
+}
+
+/* False if it has to sleep until the island's clock reaches its own. */
+static inline bool actor_catch_up(Run *run, Actor *actor) {
+    if (actor->clock <= run->now)
+        return true;
+    actor->state = ACTOR_ASLEEP;
+    timers_push(&run->timers, (Timer){actor->clock, run->stream_count + (int)(actor - run->actors)});
+    return false;
+}
+
+static inline void actor_add_counters(Actor *actor, const Counters *counters, int weight) {
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        actor->tally[TALLY_COUNTERS + i] += counters->of[i] * weight;
+}
 
 #endif

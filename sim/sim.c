@@ -10,7 +10,7 @@
 
 typedef struct {
     uint64_t work;
-    double dram_read_bytes, dram_write_bytes;
+    Counters counters;
 } Island;
 
 /* A block's last role is the one that does its products. */
@@ -77,10 +77,9 @@ static void find_bottleneck(const Run *run, SimResult *result) {
 }
 
 static void collect(Run *run, Island *island, SimResult *result) {
-    for (int i = 0; i < run->actor_count; i++) {
-        island->dram_read_bytes += run->actors[i].tally[TALLY_DRAM_READ];
-        island->dram_write_bytes += run->actors[i].tally[TALLY_DRAM_WRITE];
-    }
+    for (const Actor *actor = run->actors; actor < run->actors + run->actor_count; actor++)
+        for (int i = 0; i < COUNTER_COUNT; i++)
+            island->counters.of[i] += actor->tally[TALLY_COUNTERS + i];
     result->events += run->events;
     if (run->island > 0 && last_to_end(run)->clock <= result->cycles)
         return;
@@ -100,7 +99,8 @@ static bool run_island(Run *run, uint64_t *work, Island *island, SimResult *resu
         run->timeline = &timeline;
     }
     const int sites = layout_sites_per_island(run->trace, run->platform);
-    const bool ok = layout_build(run->platform, work, sites, run->options->exact, &run->layout, run->error) &&
+    const bool keeps_apart = run->options->exact || run->trace->signal_count > 0;
+    const bool ok = layout_build(run->platform, work, sites, keeps_apart, &run->layout, run->error) &&
                     run_prepare(run) && run_to_end(run);
     if (ok)
         collect(run, island, result);
@@ -128,9 +128,10 @@ bool sim_run(const Trace *trace, const Platform *platform, const SimOptions *opt
             Run run = {.trace = trace, .platform = platform, .options = options, .error = error, .island = i};
             ok = run_island(&run, work, &islands[i], result);
         }
-        result->dram_read_bytes += islands[twin].dram_read_bytes;
-        result->dram_write_bytes += islands[twin].dram_write_bytes;
+        counters_add(&result->counters, &islands[twin].counters, 1);
     }
+    result->dram_read_bytes = result->counters.of[COUNTER_READ_BYTES + LEVEL_MAIN];
+    result->dram_write_bytes = result->counters.of[COUNTER_WRITE_BYTES + LEVEL_MAIN];
     free(islands);
     free(work);
     return ok;

@@ -53,8 +53,9 @@ typedef struct {
     const char *resources[PLATFORM_MOST_RESOURCES];
     double utilisation[PLATFORM_MOST_RESOURCES];
     const char *bottleneck; /* a resource, "compute", or, when nothing is kept busy, "latency" or "startup" */
-    double dram_read_bytes, dram_write_bytes;
-    int64_t events; /* the work that the simulation took */
+    Counters counters;
+    double dram_read_bytes, dram_write_bytes; /* two of the counters */
+    int64_t events;                           /* the work that the simulation took */
 } SimResult;
 
 /* A deadlock is ERROR_REFUSED, with who waits for what. */

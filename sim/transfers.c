@@ -1,4 +1,5 @@
 /* The life of a copy: in line, its latency, its legs, and waking whoever waits for it. */
+#include "base/arith.h"
 #include "sim/run.h"
 
 #include <inttypes.h>
@@ -7,6 +8,8 @@
 
 enum {
     BLOCK_TRANSFERS = 32,
+    ROUNDING_CYCLES =
+        2, /* by which the ready times of a group's loads may differ, each being a sum of rounded ones */
     START_FLOWS = 16, /* towards `most_flows`, a start's own events count as this many flows */
 };
 
@@ -52,7 +55,12 @@ static void complete_head(Run *run, Stream *stream) {
     stream->completed++;
     actor->pending--;
     if (run->timeline && transfer->leg_count > 0)
-        run_record_transfer(run, transfer);
+        run_record_transfer(run, transfer, transfer->statement);
+    if (transfer->partner) {
+        run_loads(run, actor, transfer->partner->to)->completed++;
+        if (run->timeline)
+            run_record_transfer(run, transfer, transfer->partner);
+    }
     if (trace_is_queue(run->trace, transfer->statement->to))
         for (int i = 0; i < actor->team->size; i++)
             actor_wake(run, &actor->team->actors[i], transfer->wait_cause);
@@ -64,6 +72,8 @@ static void complete_head(Run *run, Stream *stream) {
 
 static void start_legs(Run *run, Stream *stream) {
     const Transfer *transfer = stream->head;
+    if (transfer->actor->open_load == transfer)
+        transfer->actor->open_load = NULL;
     note_progress(run, stream);
     for (int leg = 0; leg < transfer->leg_count; leg++)
         run->engine->start(run->engine, stream_flow(run, stream, leg),
@@ -106,13 +116,24 @@ void flow_ended(Run *run, int flow) {
 }
 
 static void tally_traffic(const Run *run, Actor *actor, const RoundedPrice *price, int weight) {
-    actor->tally[TALLY_DRAM_READ] += price->dram_read_bytes * weight;
-    actor->tally[TALLY_DRAM_WRITE] += price->dram_write_bytes * weight;
+    actor_add_counters(actor, &price->counters, weight);
     for (int leg = 0; leg < price->leg_count; leg++) {
         const Route *route = &run->platform->routes[price->routes[leg]];
         for (int i = 0; i < route->link_count; i++)
             actor->tally[TALLY_LOADS + route->links[i]] += (double)price->bytes[leg] * weight;
     }
+}
+
+static bool close_group(Actor *actor, const Statement *copy, const RoundedPrice *price, int64_t ready_at,
+                        const Stream *stream) {
+    Transfer *first = actor->open_load;
+    actor->open_load = NULL;
+    if (!first || price->grouping != LOAD_CLOSES_GROUP || stream->head || price->leg_count != 1 ||
+        price->routes[0] != first->routes[0] || ready_at > first->ready_at + ROUNDING_CYCLES)
+        return false;
+    first->partner = copy;
+    first->bytes[0] += price->bytes[0];
+    return true;
 }
 
 void transfer_issue(Run *run, Actor *actor, const Statement *copy, const RoundedPrice *price,
@@ -122,6 +143,8 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
     const int weight = statement_is_collective(run->trace, copy) ? 1 : actor->site->weight;
     tally_traffic(run, actor, price, weight);
     stream->issued++;
+    if (close_group(actor, copy, price, ready_at, stream))
+        return;
     if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock &&
         !trace_is_queue(run->trace, copy->to)) {
         stream->completed++;
@@ -132,14 +155,18 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
         run->failed = !error_out_of_memory(run->error);
         return;
     }
-    *transfer =
-        (Transfer){NULL, copy, actor, actor->clock, ready_at, weight, price->wait_cause, price->leg_count};
+    *transfer = (Transfer){
+        NULL, copy, NULL, actor, actor->clock, ready_at, weight, price->wait_cause, price->leg_count};
+    if (price->grouping == LOAD_OPENS_GROUP && price->leg_count == 1)
+        actor->open_load = transfer;
     memcpy(transfer->routes, price->routes, sizeof transfer->routes);
     memcpy(transfer->bytes, price->bytes, sizeof transfer->bytes);
     actor->pending++;
     const bool is_first = !stream->head;
     *(is_first ? &stream->head : &stream->tail->next) = transfer;
     stream->tail = transfer;
-    if (is_first)
+    if (is_first && actor->open_load == transfer) /* even if it is ready, it stays until the actor has had its turn */
+        timers_push(&run->timers, (Timer){max64(ready_at, run->now), (int)(stream - run->streams)});
+    else if (is_first)
         stream_advance(run, stream);
 }

@@ -7,6 +7,8 @@
 
 /* A shift in phase of this share of a window means a period that is off by no more. */
 #define PHASE_TOLERANCE 0.001
+/* A stall at a unit ages the copies by as much as it shortens the backlog, and the two must not cancel. */
+#define UNIT_WEIGHT 0.7
 
 static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
     if (trace_is_queue(run->trace, statement->to))
@@ -36,7 +38,7 @@ static double measure_state(const Run *run, const Actor *actor, const Statement 
         phase += stream_phase(run, loads, loop) + stream_phase(run, stores, loop);
     }
     for (int unit = 0; unit < run->platform->resource_count; unit++)
-        phase += (double)max64(0, actor->units[unit].free_at - run->now);
+        phase += UNIT_WEIGHT * (double)max64(0, actor->units[unit].free_at - run->now);
     return phase;
 }
 

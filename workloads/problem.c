@@ -228,6 +228,12 @@ double problem_a_footprint(const Problem *problem, int64_t rows, int64_t depth) 
     return (double)rows * (double)depth;
 }
 
+double problem_a_stored_share(const Problem *problem, int64_t depth) {
+    return problem->is_convolution
+               ? problem_a_footprint(problem, problem->m, depth) / ((double)problem->m * (double)depth)
+               : 1;
+}
+
 double problem_least_bytes(const Problem *problem) {
     const double a = problem_a_footprint(problem, problem->m, problem->k);
     const double b = (double)problem->k * (double)problem->n;

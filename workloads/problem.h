@@ -51,6 +51,8 @@ double problem_flops(const Problem *problem);
 /* Distinct stored elements behind a tile of A, averaged over its positions. For a plain GEMM that is
  * rows * depth; the windows of a convolution overlap, and padding is not stored. */
 double problem_a_footprint(const Problem *problem, int64_t rows, int64_t depth);
+/* That for all of A's rows, over the elements that they have. */
+double problem_a_stored_share(const Problem *problem, int64_t depth);
 /* Bytes that any schedule must read and write in main memory. */
 double problem_least_bytes(const Problem *problem);
 

@@ -6,6 +6,48 @@
 #include <stdlib.h>
 #include <string.h>
 
+static int first_left(const Line *line) {
+    int at = 0;
+    while (at < line->word_count && line->words[at].taken)
+        at++;
+    return at;
+}
+
+/* Copies the text to the storage, without the spaces on either side of an "=" that stands alone. */
+static void close_up_options(Line *line) {
+    char *to = line->storage;
+    for (const char *from = line->text; *from; from++) {
+        const bool joins = *from == '=' && to > line->storage && to[-1] != '+';
+        while (joins && to > line->storage && isblank((unsigned char)to[-1]))
+            to--;
+        *to++ = *from;
+        if (joins)
+            from += strspn(from + 1, " \t");
+    }
+    *to = '\0';
+}
+
+static bool cut_words(Line *line) {
+    static const char separators[] = " \t[],";
+    bool is_bracketed = false;
+    for (char *at = line->storage; *at;) {
+        if (strchr(separators, *at)) {
+            is_bracketed = *at == '[' || (is_bracketed && *at != ']');
+            *at++ = '\0';
+            continue;
+        }
+        if (line->word_count == LINE_MOST_WORDS)
+            return error_set(line->error, ERROR_INPUT, "a line holds at most %d words", LINE_MOST_WORDS);
+        const size_t length = strcspn(at, separators);
+        char *equals = strncmp(at, "+=", length) == 0 ? NULL : memchr(at, '=', length);
+        if (equals)
+            *equals = '\0';
+        line->words[line->word_count++] = (Word){at, equals ? equals + 1 : NULL, false, is_bracketed};
+        at += length;
+    }
+    return true;
+}
+
 bool line_split(Line *line, const char *start, size_t length, Error *error) {
     const char *comment = memchr(start, '#', length);
     if (comment)
@@ -17,26 +59,22 @@ bool line_split(Line *line, const char *start, size_t length, Error *error) {
                          LINE_MOST_BYTES - 1, length);
     memcpy(line->text, start, length);
     line->text[length] = '\0';
-    memcpy(line->storage, line->text, length + 1);
+    close_up_options(line);
     line->error = error;
     line->word_count = 0;
-    char *rest = NULL;
-    for (char *word = strtok_r(line->storage, " \t[],", &rest); word;
-         word = strtok_r(NULL, " \t[],", &rest)) {
-        if (line->word_count == LINE_MOST_WORDS)
-            return error_set(error, ERROR_INPUT, "a line holds at most %d words", LINE_MOST_WORDS);
-        char *equals = strcmp(word, "+=") == 0 ? NULL : strchr(word, '=');
-        if (equals)
-            *equals = '\0';
-        line->words[line->word_count++] = (Word){word, equals ? equals + 1 : NULL, false};
-    }
-    return true;
+    return cut_words(line);
+}
+
+int line_count_bracketed(const Line *line) {
+    const int first = first_left(line);
+    int at = first;
+    while (at < line->word_count && line->words[at].is_bracketed)
+        at++;
+    return at - first;
 }
 
 const char *line_take_word(Line *line, const char *what) {
-    int at = 0;
-    while (at < line->word_count && line->words[at].taken)
-        at++;
+    const int at = first_left(line);
     if (at == line->word_count || line->words[at].value) {
         error_set(line->error, ERROR_INPUT, "expected %s", what);
         return NULL;
@@ -115,6 +153,22 @@ int line_choose(const Line *line, const char *what, const char *word, const char
         return -1;
     }
     return text_find_name(what, word, choices, count, line->error);
+}
+
+int line_choose_named(const Line *line, const char *what, const char *word, const void *first, size_t stride,
+                      int count) {
+    const char *names[LINE_MOST_WORDS];
+    for (int i = 0; i < count; i++)
+        names[i] = (const char *)first + (size_t)i * stride;
+    return line_choose(line, what, word, names, count);
+}
+
+bool line_refuse(const Line *line, const char *reason) {
+    return error_set(line->error, ERROR_INPUT, "%s", reason);
+}
+
+bool line_has_room(const Line *line, int count, int most, const char *what) {
+    return count < most || error_set(line->error, ERROR_INPUT, "at most %d %s are allowed", most, what);
 }
 
 bool line_finish(const Line *line) {

@@ -1,19 +1,21 @@
-/* Parses a trace file: its declarations here, and its statements in trace_statement.c. */
+/* Goes through a trace file line by line, and hands each to the parser of its kind. */
+#include "isa/text/parse.h"
+
 #include "base/arith.h"
+#include "isa/finish.h"
+#include "isa/product.h"
+#include "isa/text/declaration.h"
+#include "isa/text/format1.h"
 #include "isa/text/statement.h"
-#include "isa/text/words.h"
 
 #include <string.h>
 
 typedef struct {
     Trace *trace;
     Line line;
+    Problem problem;
     bool has_version, has_actors, in_role;
 } Parser;
-
-static bool has_room(const Line *line, int count, int most, const char *what) {
-    return count < most || error_set(line->error, ERROR_INPUT, "at most %d %s are allowed", most, what);
-}
 
 static bool parse_version(Parser *parser) {
     Line *line = &parser->line;
@@ -25,6 +27,7 @@ static bool parse_version(Parser *parser) {
     if (!text || !line_parse_number(line, "the version", text, 1, INT32_MAX, &version))
         return false;
     parser->has_version = true;
+    parser->trace->version = (int)version;
     return version <= TRACE_VERSION ||
            error_set(line->error, ERROR_INPUT, "the trace has version %s; this tilesim reads up to %d", text,
                      TRACE_VERSION);
@@ -45,194 +48,157 @@ static bool keep_rest(Line *line, char *to, size_t size) {
     return true;
 }
 
-static bool parse_family(Parser *parser) {
-    return keep_rest(&parser->line, parser->trace->family, sizeof parser->trace->family);
+static bool declare_family(Trace *trace, Line *line) {
+    return keep_rest(line, trace->family, sizeof trace->family);
 }
 
-static bool parse_problem(Parser *parser) {
-    return keep_rest(&parser->line, parser->trace->problem, sizeof parser->trace->problem);
+static bool declare_schedule(Trace *trace, Line *line) {
+    return keep_rest(line, trace->schedule, sizeof trace->schedule);
 }
 
-static bool parse_schedule(Parser *parser) {
-    return keep_rest(&parser->line, parser->trace->schedule, sizeof parser->trace->schedule);
-}
-
-static bool declare_actors(Parser *parser) {
-    if (parser->has_actors)
-        return error_set(parser->line.error, ERROR_INPUT, "a trace has one 'actors' or 'grid' line");
-    parser->has_actors = true;
+static bool skip_line(Trace *trace, Line *line) {
+    (void)trace;
+    line->word_count = 0;
     return true;
 }
 
-static bool parse_actors(Parser *parser) {
-    Trace *trace = parser->trace;
-    return declare_actors(parser) &&
-           line_take_int(&parser->line, "teams", 1, TRACE_MOST_MEMBERS, &trace->teams) &&
-           line_take_int(&parser->line, "members", 1, TRACE_MOST_MEMBERS, &trace->members);
-}
-
-static bool parse_grid(Parser *parser) {
-    enum { MOST_CLUSTER = 64 };
-    Line *line = &parser->line;
-    Grid *grid = &parser->trace->grid;
-    parser->trace->has_grid = true;
-    *grid = (Grid){.slices = 1, .band = 1, .cluster_m = 1, .cluster_n = 1};
-    return declare_actors(parser) && line_take_number(line, "tile_m", 1, INT32_MAX, &grid->tile_m) &&
-           line_take_number(line, "tile_n", 1, INT32_MAX, &grid->tile_n) &&
-           line_take_number(line, "slice_k", 1, TRACE_MOST_SIZE, &grid->slice_k) &&
-           line_take_number(line, "slices", 1, 1 << 20, &grid->slices) &&
-           line_take_number(line, "band", 1, INT32_MAX, &grid->band) &&
-           line_take_number(line, "cluster_m", 1, MOST_CLUSTER, &grid->cluster_m) &&
-           line_take_number(line, "cluster_n", 1, MOST_CLUSTER, &grid->cluster_n) &&
-           line_take_number(line, "blocks", 0, INT32_MAX, &grid->blocks);
-}
-
-static bool is_place(const Trace *trace, const char *name) {
-    bool found = false;
-    for (int i = 0; i < trace->buffer_count; i++)
-        found |= strcmp(name, trace->buffers[i].name) == 0;
-    for (int i = 0; i < OPERAND_COUNT; i++)
-        found |= strcmp(name, trace_operand_words[i]) == 0;
-    return found;
-}
-
-static bool parse_buffer(Parser *parser) {
-    Line *line = &parser->line;
-    const char *name = line_take_name(line, "the buffer's name");
-    if (!name || !has_room(line, parser->trace->buffer_count, TRACE_MOST_BUFFERS, "buffers"))
-        return false;
-    if (is_place(parser->trace, name))
-        return error_set(line->error, ERROR_INPUT, "the name '%s' is in use", name);
-    const char *memory = line_take_value(line, "memory");
-    if (!memory)
-        return error_set(line->error, ERROR_INPUT, "memory= is missing");
-    const char *sharing_word = line_take_value(line, "sharing");
-    const int sharing =
-        sharing_word ? line_choose(line, "sharing", sharing_word, trace_sharing_words, SHARING_COUNT) : 0;
-    const int operand =
-        line_choose(line, "operand", line_take_value(line, "operand"), trace_operand_words, OPERAND_COUNT);
-    if (sharing < 0 || operand < 0 || !line_check_name(line, memory))
-        return false;
-    if (sharing == (parser->trace->has_grid ? SHARING_TEAM : SHARING_QUEUE))
-        return error_set(line->error, ERROR_INPUT,
-                         "sharing=queue goes with a grid, sharing=team with actors");
-    Buffer buffer = {.operand = (Operand)operand, .sharing = (Sharing)sharing, .slots = 1};
-    text_copy(buffer.name, sizeof buffer.name, name);
-    text_copy(buffer.memory, sizeof buffer.memory, memory);
-    if (!line_take_int(line, "slots", 1, TRACE_MOST_SLOTS, &buffer.slots) ||
-        !line_take_number(line, "bytes", 1, TRACE_MOST_SIZE, &buffer.slot_bytes) ||
-        !line_take_int(line, "element_bytes", 1, 8, &buffer.element_bytes))
-        return false;
-    trace_add_buffer(parser->trace, &buffer);
-    return true;
-}
-
-static bool parse_kernel(Parser *parser) {
-    Line *line = &parser->line;
-    Trace *trace = parser->trace;
-    const char *name = line_take_name(line, "the kernel's name");
-    const char *kind = name ? line_take_name(line, "the kernel's kind") : NULL;
-    if (!kind || !has_room(line, trace->kernel_count, TRACE_MOST_KERNELS, "kernels"))
-        return false;
-    for (int i = 0; i < trace->kernel_count; i++)
-        if (strcmp(name, trace->kernels[i].name) == 0)
-            return error_set(line->error, ERROR_INPUT, "the name '%s' is in use", name);
-    const int kernel = trace_add_kernel(trace, name, kind);
-    for (int i = 0; i < line->word_count; i++) {
-        Word *word = &line->words[i];
-        int64_t value = 0;
-        if (!word->value)
-            continue;
-        if (!has_room(line, trace->kernels[kernel].setting_count, TRACE_MOST_SETTINGS, "settings") ||
-            !line_check_name(line, word->key) ||
-            !line_parse_number(line, word->key, word->value, -1, INT32_MAX, &value))
-            return false;
-        trace_kernel_set(trace, kernel, word->key, value);
-        word->taken = true;
-    }
-    return true;
-}
-
-static bool parse_role(Parser *parser) {
-    Line *line = &parser->line;
+static bool declare_role(Trace *trace, Line *line) {
     const char *name = line_take_name(line, "the role's name");
-    const int most = parser->trace->has_grid ? TRACE_MOST_ROLES : 1;
-    if (!name || !has_room(line, parser->trace->role_count, most, "roles"))
+    if (!name || !line_has_room(line, trace->role_count, trace->has_grid ? TRACE_MOST_ROLES : 1, "roles"))
         return false;
-    trace_begin_role(parser->trace, name);
-    parser->in_role = true;
+    trace_begin_role(trace, name);
     return true;
 }
+
+typedef enum { ANYWHERE, NAMES_ACTORS, AFTER_ACTORS } Position;
+typedef bool (*Declare)(Trace *trace, Line *line);
 
 static bool parse_declaration(Parser *parser) {
     static const struct {
-        const char *word;
-        bool (*parse)(Parser *parser);
-        bool follows_actors;
+        char word[TRACE_NAME_BYTES];
+        Position position;
+        Declare in_version[TRACE_VERSION];
     } declarations[] = {
-        {"family", parse_family, false},     {"problem", parse_problem, false},
-        {"schedule", parse_schedule, false}, {"actors", parse_actors, false},
-        {"grid", parse_grid, false},         {"buffer", parse_buffer, true},
-        {"kernel", parse_kernel, true},      {"role", parse_role, true},
+        {"family", ANYWHERE, {declare_family, declare_family}},
+        {"problem", ANYWHERE, {skip_line, skip_line}}, /* it has been read first */
+        {"schedule", ANYWHERE, {declare_schedule, declare_schedule}},
+        {"axis", ANYWHERE, {NULL, declare_axis}},
+        {"tensor", ANYWHERE, {NULL, declare_tensor}},
+        {"expect", ANYWHERE, {NULL, declare_expectation}},
+        {"actors", NAMES_ACTORS, {declare_actors, declare_actors}},
+        {"grid", NAMES_ACTORS, {format1_declare_grid, declare_grid}},
+        {"work", AFTER_ACTORS, {NULL, declare_work}},
+        {"buffer", AFTER_ACTORS, {format1_declare_buffer, declare_buffer}},
+        {"kernel", AFTER_ACTORS, {declare_kernel, declare_kernel}},
+        {"signal", AFTER_ACTORS, {NULL, declare_signal}},
+        {"role", AFTER_ACTORS, {declare_role, declare_role}},
     };
-    const char *words[COUNT_OF(declarations)];
-    for (int i = 0; i < COUNT_OF(declarations); i++)
-        words[i] = declarations[i].word;
     Line *line = &parser->line;
-    const int found = line_choose(line, "declaration", line_take_word(line, ""), words, COUNT_OF(words));
+    const int found =
+        LINE_CHOOSE(line, "declaration", line_take_word(line, ""), declarations, COUNT_OF(declarations));
     if (found < 0)
         return false;
-    if (declarations[found].follows_actors && !parser->has_actors)
-        return error_set(line->error, ERROR_INPUT, "an 'actors' or 'grid' line must come before this");
-    return declarations[found].parse(parser);
+    const Position position = declarations[found].position;
+    const Declare declare = declarations[found].in_version[parser->trace->version - 1];
+    if (!declare)
+        return error_set(line->error, ERROR_INPUT, "'%s' needs 'tilesim-trace %d'", declarations[found].word,
+                         TRACE_VERSION);
+    if (position == AFTER_ACTORS && !parser->has_actors)
+        return line_refuse(line, "an 'actors' or 'grid' line must come before this");
+    if (position == NAMES_ACTORS && parser->has_actors)
+        return line_refuse(line, "a trace has one 'actors' or 'grid' line");
+    parser->has_actors |= position == NAMES_ACTORS;
+    parser->in_role = declare == declare_role;
+    return declare(parser->trace, line);
 }
 
 static bool parse_line(Parser *parser, int number) {
     Trace *trace = parser->trace;
-    if (parser->line.word_count == 0)
-        return true;
+    Line *line = &parser->line;
     if (!parser->has_version)
-        return parse_version(parser);
+        return parse_version(parser) && line_finish(line);
     if (!parser->in_role)
-        return parse_declaration(parser);
-    if (trace->open_loop < 0 && strcmp(parser->line.words[0].key, "end") == 0) {
+        return parse_declaration(parser) && line_finish(line);
+    if (trace->open_loop < 0 && strcmp(line->words[0].key, "end") == 0) {
         parser->in_role = false;
-        return line_take_literal(&parser->line, "end");
+        return line_take_literal(line, "end") && line_finish(line);
     }
-    if (!trace_parse_statement(trace, &parser->line))
+    if (!trace_parse_statement(trace, line))
         return false;
     trace->statements[trace->statement_count - 1].line = number;
+ if (trace->version == 1)
+ format1_interleave_copies(trace);
+ return line_finish(line);
+}
+
+/* The problem declares axes and tensors, which lines before it may name. */
+static bool parse_problem(Parser *parser, int number) {
+    (void)number;
+    Trace *trace = parser->trace;
+    if (!parser->has_version)
+        return parse_version(parser);
+    if (strcmp(parser->line.words[0].key, "problem") != 0)
+        return true;
+    if (!keep_rest(&parser->line, trace->problem, sizeof trace->problem) ||
+        !problem_parse(trace->problem, &parser->problem, parser->line.error))
+        return false;
+    Problem declared = parser->problem;
+    if (trace->version == 1) /* whose tiles are written as if nothing were transposed */
+        declared.a_transposed = declared.b_transposed = false;
+    trace_declare_product(trace, &declared);
+    return true;
+}
+
+/* Calls `parse` on each line that has words. `number` ends as that of the last line, or of the bad one. */
+static bool each_line(Parser *parser, const char *source, bool (*parse)(Parser *parser, int number),
+                      int *number, Error *error) {
+    parser->has_version = false;
+    *number = 0;
+    for (const char *start = source; *start;) {
+        const size_t length = strcspn(start, "\n");
+        ++*number;
+        if (!line_split(&parser->line, start, length, error) ||
+            (parser->line.word_count > 0 && !parse(parser, *number)))
+            return false;
+        start += length + (start[length] == '\n');
+    }
     return true;
 }
 
 static const char *missing_part(const Parser *parser) {
+    const Trace *trace = parser->trace;
     if (!parser->has_version)
         return "the line 'tilesim-trace' and its version";
     if (parser->in_role)
         return "an 'end' for each loop and role";
-    if (!parser->trace->family[0])
+    if (!trace->family[0])
         return "a 'family' line";
-    if (!parser->trace->problem[0])
-        return "a 'problem' line";
-    return parser->trace->role_count == 0 ? "a role" : NULL;
+    if (trace->tensor_count == 0)
+        return "a 'problem' line or a tensor";
+    if (trace->has_grid && trace->class_count == 0)
+        return "a 'work' line";
+    return trace->role_count == 0 ? "a role" : NULL;
+}
+
+static bool parse_lines(Parser *parser, const char *source, int *number, Error *error) {
+    if (!each_line(parser, source, parse_problem, number, error))
+        return false;
+    if (parser->trace->version == 1 && !parser->trace->problem[0])
+        return error_set(error, ERROR_INPUT, "the trace ends without a 'problem' line");
+    if (!each_line(parser, source, parse_line, number, error))
+        return false;
+    const char *missing = missing_part(parser);
+    return !missing || error_set(error, ERROR_INPUT, "the trace ends without %s", missing);
 }
 
 bool trace_parse(const char *source, const char *path, Trace *trace, Error *error) {
     Parser parser = {.trace = trace};
     trace_init(trace, "");
     int number = 0;
-    for (const char *start = source; *start;) {
-        const size_t length = strcspn(start, "\n");
-        number++;
-        if (!line_split(&parser.line, start, length, error) || !parse_line(&parser, number) ||
-            !line_finish(&parser.line))
-            return error_prefix(error, "%s:%d: ", path, number);
-        start += length + (start[length] == '\n');
-    }
-    const char *missing = missing_part(&parser);
-    if (missing)
-        return error_set(error, ERROR_INPUT, "%s:%d: the trace ends without %s", path, number + !number,
-                         missing);
+    if (!parse_lines(&parser, source, &number, error))
+        return error_prefix(error, "%s:%d: ", path, number + !number);
+    if (trace->version == 1)
+        format1_upgrade(trace, &parser.problem);
     trace_finish(trace);
     return true;
 }

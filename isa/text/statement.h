@@ -4,8 +4,6 @@
 
 #include "isa/text/line.h"
 
-#define TRACE_MOST_SIZE INT64_C(1099511627776)
-
 /* Appends the line's statement to the trace's last role. An "end" must have a loop to close. */
 bool trace_parse_statement(Trace *trace, Line *line);
 

@@ -6,8 +6,6 @@
 
 enum { SHARING_COUNT = SHARING_QUEUE + 1 };
 
-extern const char *const trace_dim_words[DIM_COUNT];
-extern const char *const trace_operand_words[OPERAND_COUNT];
 extern const char *const trace_sharing_words[SHARING_COUNT];
 extern const char *const trace_op_words[OP_COUNT];
 extern const char *const trace_mode_words[COPY_MODE_COUNT];

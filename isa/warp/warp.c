@@ -57,6 +57,10 @@ double warp_serial_cycles(const WarpProgram *program) {
     return totals_of(program).serial_cycles;
 }
 
+double warp_memory_cycles(const WarpProgram *program) {
+    return totals_of(program).pipe_cycles[WARP_PIPE_MEMORY];
+}
+
 int64_t warp_instruction_count(const WarpProgram *program) {
     return (int64_t)totals_of(program).instructions;
 }

@@ -110,6 +110,8 @@ WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents);
 double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents);
 /* What one warp's pass takes if it waits for nothing but its own instructions' issue. */
 double warp_serial_cycles(const WarpProgram *program);
+/* What it takes of the load-store pipe. */
+double warp_memory_cycles(const WarpProgram *program);
 /* Instructions in one pass. */
 int64_t warp_instruction_count(const WarpProgram *program);
 /* Adds a pass of so many warps: instructions by class, and bytes in the core's own memories. Bytes that lanes

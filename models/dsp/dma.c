@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 
+#include <limits.h>
 #include <math.h>
 
 /* GSM takes each input pixel once, and the windows are gathered from there. A core that reads DDR itself
@@ -25,13 +26,32 @@ static DmaShape window_shape(const Problem *problem, DmaHop hop, int64_t rows, i
 DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t rows, int64_t columns) {
     if (operand == OPERAND_A && problem->is_convolution)
         return window_shape(problem, hop, rows, columns);
-    const bool is_transposed =
-        operand == OPERAND_A ? problem->a_transposed : operand == OPERAND_B && problem->b_transposed;
+    const bool is_transposed = operand_is_transposed(problem, operand);
     const int64_t all_rows = operand == OPERAND_B ? problem->k : problem->m;
     const int64_t all_columns = operand == OPERAND_A ? problem->k : problem->n;
     const bool is_contiguous = is_transposed ? rows == all_rows : columns == all_columns;
     return (DmaShape){(double)rows * (double)columns * dtype_bytes(problem->dtype),
                       is_contiguous ? 1 : (double)(is_transposed ? columns : rows)};
+}
+
+/* A row runs on into the next wherever the tile spans the tensor. A buffer of no tensor's is one run. */
+DmaShape dma_tile_shape(const Problem *problem, const Trace *trace, const Statement *copy, DmaHop hop,
+                        const Tile *tile) {
+    const Buffer *buffer = &trace->buffers[copy->to == TRACE_MEMORY ? copy->from : copy->to];
+    const int tensor = copy->tensor != TRACE_NO_TENSOR ? copy->tensor : buffer->tensor;
+    if (problem->is_convolution && tensor == OPERAND_A) {
+        const DmaShape one = window_shape(problem, hop, tile->range[DIM_M].length, tile->range[DIM_K].length);
+        const double groups = (double)tile->range[DIM_BATCH].length;
+        return (DmaShape){one.bytes * groups, one.rows * groups};
+    }
+    DmaShape shape = {tile_elements(tile, copy->axes) * dtype_bits(buffer->dtype) / CHAR_BIT, 1};
+    const AxisList *axes = tensor == TRACE_NO_TENSOR ? &(AxisList){0} : &trace->tensors[tensor].axes;
+    int broken = axes->count - 1;
+    while (broken > 0 && tile->range[axes->at[broken]].length == trace->axes[axes->at[broken]].extent)
+        broken--;
+    for (int i = 0; i < broken; i++)
+        shape.rows *= (double)tile->range[axes->at[i]].length;
+    return shape;
 }
 
 double dma_ddr_bytes_per_cycle(const Machine *machine) {

@@ -19,6 +19,10 @@ typedef enum {
 /* `rows` and `columns` are in the product's coordinates, however the operand is stored. */
 DmaShape dma_shape(const Problem *problem, Operand operand, DmaHop hop, int64_t rows, int64_t columns);
 
+/* Likewise for a copy's tile of any tensor, in any trace. */
+DmaShape dma_tile_shape(const Problem *problem, const Trace *trace, const Statement *copy, DmaHop hop,
+                        const Tile *tile);
+
 double dma_ddr_bytes_per_cycle(const Machine *machine);
 /* The bytes that DDR could have moved in the time that the transfer takes from it. */
 double dma_ddr_load_bytes(const Machine *machine, DmaShape shape, bool is_write);

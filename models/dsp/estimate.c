@@ -226,10 +226,12 @@ static void add_stream(const Census *census, Traffic traffic, int64_t ahead, dou
 
 static double pass_cycles(const Census *census, PlainPass kind, Operand operand) {
     const Tiles *const *at = census->at[census->nest.depth[operand]];
+    const bool is_turned = operand == OPERAND_C && dsp_is_transposed(census->job, census->schedule, operand);
+    const int64_t sides[] = {at[operand_row_dim(operand)]->lengths[0],
+                             at[operand_column_dim(operand)]->lengths[0]};
     return visits(census, census->nest.depth[operand]) *
            (double)microkernel_pass_cycles(census->job->machine, kind, census->job->problem->dtype,
-                                           at[operand_row_dim(operand)]->lengths[0],
-                                           at[operand_column_dim(operand)]->lengths[0]);
+                                           sides[is_turned], sides[!is_turned]);
 }
 
 static void add_input(const Census *census, Operand operand, Demand *demand) {

@@ -1,6 +1,7 @@
 /* Writes a schedule's loop nest as a trace: the buffers, and around each loop's body the copies that sit in
  * it. */
 #include "base/arith.h"
+#include "isa/finish.h"
 #include "models/dsp/dsp.h"
 #include "models/dsp/footprint.h"
 #include "models/dsp/nest.h"
@@ -32,10 +33,12 @@ static const char *const dim_names[DIM_COUNT] = {"b", "m", "n", "k"};
 
 static int add_buffer(const Lowering *lowering, Operand operand, const char *suffix, Memory memory,
                       int64_t slots, int64_t bytes) {
-    Buffer buffer = {.operand = operand,
+    const Tensor *tensor = &lowering->trace->tensors[operand];
+    Buffer buffer = {.axes = tensor->axes,
+                     .dtype = tensor->dtype,
                      .slots = (int)slots,
-                     .element_bytes = dtype_bytes(lowering->job->problem->dtype),
-                     .slot_bytes = bytes};
+                     .slot_bytes = bytes,
+                     .tensor = (int)operand};
     buffer.name[0] = (char)('a' + operand);
     text_copy(buffer.name + 1, sizeof buffer.name - 1, suffix);
     text_copy(buffer.memory, sizeof buffer.memory, dsp_memory_names[memory]);
@@ -47,21 +50,33 @@ static int add_core_buffer(const Lowering *lowering, Operand operand, const char
                       dsp_slot_bytes(lowering->job, lowering->schedule, operand));
 }
 
+/* The buffer that the micro-kernel works on. */
+static int add_kernels_buffer(Lowering *lowering, Operand operand, int64_t slots) {
+    const bool is_turned = dsp_is_transposed(lowering->job, lowering->schedule, operand);
+    const int buffer = add_core_buffer(lowering, operand, "", is_turned ? 1 : slots);
+    lowering->trace->buffers[buffer].axes =
+        operand_axes(operand, operand_is_transposed(lowering->job->problem, operand) != is_turned);
+    lowering->in_core[operand] = buffer;
+    return buffer;
+}
+
 static void append_barrier(Trace *trace, bool is_needed) {
     if (is_needed && trace->members > 1)
         trace_append(trace, OP_BARRIER, TRACE_MEMORY, TRACE_MEMORY);
 }
 
 static void append_copy(Trace *trace, const Load *load, int ahead_least, int ahead_most, bool first_only) {
-    Statement *copy = trace_append(trace, OP_COPY, load->from, load->to);
+    const Operand operand = (Operand)trace->buffers[load->to].tensor;
+    Statement *copy = trace_append_copy(trace, (int)operand, load->from, load->to);
     copy->mode = load->mode;
     copy->ahead_least = ahead_least;
     copy->ahead_most = ahead_most;
     copy->within = load->within;
     copy->first_only = first_only;
     copy->fresh = load->fresh;
+    copy->fresh_axis = DIM_K;
     for (int dim = DIM_M; trace->buffers[load->to].sharing == SHARING_TEAM && dim < DIM_COUNT; dim++)
-        if (dim != (int)dsp_reuse_dim(trace->buffers[load->to].operand))
+        if (dim != (int)dsp_reuse_dim(operand))
             copy->level[dim] = load->level[dim];
 }
 
@@ -106,8 +121,7 @@ static void load_input(Lowering *lowering, Operand operand) {
     const bool is_transposed = dsp_is_transposed(lowering->job, lowering->schedule, operand);
     const int arriving =
         is_transposed ? add_core_buffer(lowering, operand, "_in", max64(slots - 1, 1)) : TRACE_MEMORY;
-    const int buffer = lowering->in_core[operand] =
-        add_core_buffer(lowering, operand, "", is_transposed ? 1 : slots);
+    const int buffer = add_kernels_buffer(lowering, operand, slots);
     append_load(lowering->trace, &(Load){.from = stage_depth < 0 ? TRACE_MEMORY : lowering->staged[operand],
                                          .to = is_transposed ? arriving : buffer,
                                          .transposed_to = is_transposed ? buffer : TRACE_MEMORY,
@@ -128,8 +142,7 @@ static bool reads_c(const Lowering *lowering) {
 static void load_c(Lowering *lowering) {
     const int64_t slots = lowering->schedule->value[DSP_KEY_C_BUFFERS];
     const bool is_transposed = dsp_is_transposed(lowering->job, lowering->schedule, OPERAND_C);
-    const int buffer = lowering->in_core[OPERAND_C] =
-        add_core_buffer(lowering, OPERAND_C, "", is_transposed ? 1 : slots);
+    const int buffer = add_kernels_buffer(lowering, OPERAND_C, slots);
     lowering->leaving = is_transposed ? add_core_buffer(lowering, OPERAND_C, "_out", 1) : buffer;
     if (!reads_c(lowering)) {
         trace_append(lowering->trace, OP_CLEAR, TRACE_MEMORY, buffer);
@@ -160,11 +173,11 @@ static void add_up_partial_sums(const Lowering *lowering) {
     const int parts = add_buffer(lowering, OPERAND_C, "_parts", MEMORY_AM, 1, slice_bytes * deal.ways);
     const int sum = add_buffer(lowering, OPERAND_C, "_sum", MEMORY_AM, 1, slice_bytes);
     append_barrier(trace, true);
-    trace_append(trace, OP_COPY, lowering->leaving, part);
+    trace_append_copy(trace, OPERAND_C, lowering->leaving, part);
     trace_append(trace, OP_WAIT, TRACE_MEMORY, part);
     append_barrier(trace, true);
     trace_begin_loop(trace, "m_sum", DIM_M, dsp_sum_rows(lowering->schedule))->deal = deal;
-    Statement *gather = trace_append(trace, OP_COPY, part, parts);
+    Statement *gather = trace_append_copy(trace, OPERAND_C, part, parts);
     gather->mode = COPY_GATHER;
     gather->deal = deal;
     if (lowering->job->problem->beta)
@@ -173,7 +186,7 @@ static void add_up_partial_sums(const Lowering *lowering) {
         trace_append(trace, OP_CLEAR, TRACE_MEMORY, sum);
     trace_append(trace, OP_WAIT, TRACE_MEMORY, parts);
     trace_append(trace, OP_ADD, parts, sum)->deal.ways = deal.ways;
-    trace_append(trace, OP_COPY, sum, TRACE_MEMORY);
+    trace_append_copy(trace, OPERAND_C, sum, TRACE_MEMORY);
     trace_append(trace, OP_DRAIN, sum, TRACE_MEMORY);
     trace_end_loop(trace);
 }
@@ -189,12 +202,12 @@ static bool store_c(const Lowering *lowering) {
     if (lowering->leaving != buffer) {
         trace_append(trace, OP_DRAIN, lowering->leaving, TRACE_MEMORY);
         trace_append(trace, OP_MOVE, buffer, lowering->leaving);
-        trace_append(trace, OP_COPY, lowering->leaving, TRACE_MEMORY);
+        trace_append_copy(trace, OPERAND_C, lowering->leaving, TRACE_MEMORY);
         return true;
     }
     /* The next tile needs a free slot, and so does the one after it if that is prefetched. */
     const int keep = (int)max64(trace->buffers[buffer].slots - 1 - reads_c(lowering), 0);
-    trace_append(trace, OP_COPY, buffer, TRACE_MEMORY);
+    trace_append_copy(trace, OPERAND_C, buffer, TRACE_MEMORY);
     trace_append(trace, OP_DRAIN, buffer, TRACE_MEMORY)->keep = keep;
     return keep > 0;
 }
@@ -267,6 +280,7 @@ void dsp_lower(const Job *job, const Schedule *schedule, Trace *trace) {
     Lowering lowering = {.job = job, .schedule = schedule, .trace = trace};
     dsp_nest(job, schedule, &lowering.nest);
     trace_init(trace, job->machine->family->name);
+    trace_declare_product(trace, job->problem);
     trace->members = (int)schedule->value[DSP_KEY_CORES];
     lowering.kernel = trace_add_kernel(trace, "main", dsp_kernel_kinds[schedule->value[DSP_KEY_VECTOR]]);
     trace_kernel_set(trace, lowering.kernel, "mr", schedule->value[DSP_KEY_MR]);

@@ -7,49 +7,70 @@
 #include "models/dsp/cover.h"
 #include "models/dsp/dma.h"
 #include "models/dsp/dsp.h"
-#include "models/dsp/footprint.h"
-#include "models/schedule.h"
+#include "models/dsp/pass.h"
+#include "models/dsp/rules.h"
 
-#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SCALAR_STORE_BYTES = 16 };
 
 typedef struct {
-    MicroKernel largest;
-    Dim row_dim, column_dim;
-    bool pads;
-} KernelUse;
-
-typedef struct {
     Job job;
     const Trace *trace;
-    Memory memories[TRACE_MOST_BUFFERS];
-    KernelUse kernels[TRACE_MOST_KERNELS];
+    DspBinding binding;
     int ddr_route, ddr_broadcast_route, segment_route, stage_route, port_route, broadcast_route;
     int issue_cause, ddr_cause, gsm_cause;
 } Model;
 
-static int64_t length(const Tile *tile, Dim dim) {
-    return tile->range[dim].length;
+static int level_of(const Model *model, int buffer) {
+    return buffer == TRACE_MEMORY ? LEVEL_MAIN : model->binding.places[buffer];
 }
 
-static double pass_cycles(const Model *model, PlainPass kind, const Statement *statement, const Tile *tile) {
-    const Operand operand = statement_operand(model->trace, statement);
-    const int64_t rows = length(tile, operand_row_dim(operand));
-    const int64_t columns = length(tile, operand_column_dim(operand));
-    const Dtype dtype = model->job.problem->dtype;
-    if (model->memories[statement->to] == MEMORY_SCALAR)
-        return (double)rows * (double)columns * dtype_bytes(dtype) / SCALAR_STORE_BYTES;
-    return (double)microkernel_pass_cycles(model->job.machine, kind, dtype, rows, columns);
+/* A pass covers the last two axes, and is repeated along the others. */
+static void price_plain_pass(const Model *model, PlainPass kind, const Statement *statement, const Tile *tile,
+                             Price *price) {
+    const Buffer *buffer = &model->trace->buffers[statement->to];
+    const AxisList *axes = &buffer->axes;
+    const int64_t rows = axes->count > 1 ? tile->range[axes->at[axes->count - 2]].length : 1;
+    const int64_t columns = axes->count > 0 ? tile->range[axis_list_last(axes)].length : 1;
+    const double elements = (double)rows * (double)columns;
+    const double times =
+        tile_elements(tile, axes->set) / elements * (kind == PLAIN_ADD ? statement->deal.ways : 1);
+    Counters one = {0};
+    if (level_of(model, statement->to) == LEVEL_NEAR) {
+        const double bytes = elements * dtype_bytes(buffer->dtype);
+        price->cycles = times * bytes / SCALAR_STORE_BYTES;
+        one.of[COUNTER_INSTRUCTIONS + CLASS_LOCAL] = ceil(bytes / SCALAR_STORE_BYTES);
+        one.of[COUNTER_WRITE_BYTES + LEVEL_NEAR] = bytes;
+    } else {
+        price->cycles =
+            times * (double)microkernel_pass_cycles(model->job.machine, kind, buffer->dtype, rows, columns);
+        microkernel_pass_count(model->job.machine, kind, buffer->dtype, rows, columns, &one);
+    }
+    counters_add(&price->counters, &one, times);
+}
+
+/* The statement's largest tile has been timed, so only a lack of memory can fail here. The simulator refuses
+ * a price that is not a number. */
+static void price_generated_pass(const Model *model, const Statement *statement, const Tile *tile,
+                                 Price *price) {
+    const Machine *machine = model->job.machine;
+    Pass pass;
+    PassTiming timing = {0};
+    const double times = pass_of_statement(model->trace, model->binding.places, statement, tile, &pass);
+    price->cycles = dsp_time_pass(machine, &pass, &timing, NULL)
+                        ? times * (timing.cycles + machine->value[DSP_CALL_CYCLES])
+                        : NAN;
+    counters_add(&price->counters, &timing.counters, times);
 }
 
 static DmaHop hop_of(const Model *model, const Statement *copy) {
-    if (copy->from != TRACE_MEMORY && copy->to != TRACE_MEMORY)
+    if (copy->tensor == TRACE_NO_TENSOR)
         return DMA_GSM_TO_CORE;
-    const int buffer = copy->to == TRACE_MEMORY ? copy->from : copy->to;
-    return model->memories[buffer] == MEMORY_GSM ? DMA_DDR_TO_GSM : DMA_DDR_TO_CORE;
+    return level_of(model, copy->to == TRACE_MEMORY ? copy->from : copy->to) == LEVEL_COMMON
+               ? DMA_DDR_TO_GSM
+               : DMA_DDR_TO_CORE;
 }
 
 /* A segment's parts go to different cores, so no one core's port limits it. */
@@ -63,11 +84,9 @@ static int ddr_route(const Model *model, DmaHop hop, CopyMode mode) {
 
 static void price_copy(const Model *model, const Statement *copy, const Tile *tile, Price *price) {
     const Machine *machine = model->job.machine;
-    const Operand operand = statement_operand(model->trace, copy);
     const DmaHop hop = hop_of(model, copy);
-    DmaShape shape = dma_shape(model->job.problem, operand, hop, length(tile, operand_row_dim(operand)),
-                               length(tile, operand_column_dim(operand)));
-    const double tiles = (double)length(tile, DIM_BATCH) * (copy->mode == COPY_GATHER ? copy->deal.ways : 1);
+    DmaShape shape = dma_tile_shape(model->job.problem, model->trace, copy, hop, tile);
+    const double tiles = copy->mode == COPY_GATHER ? copy->deal.ways : 1;
     shape = (DmaShape){shape.bytes * tiles, shape.rows * tiles};
     price->cycles = machine->value[DSP_DMA_ISSUE_CYCLES];
     price->cause = model->issue_cause;
@@ -81,129 +100,53 @@ static void price_copy(const Model *model, const Statement *copy, const Tile *ti
         price->wait_cause = model->ddr_cause;
         price_add_leg(price, ddr_route(model, hop, copy->mode),
                       dma_ddr_load_bytes(machine, shape, copy->to == TRACE_MEMORY));
-        *(copy->to == TRACE_MEMORY ? &price->dram_write_bytes : &price->dram_read_bytes) = shape.bytes;
     }
+    const bool reaches_all =
+        copy->mode == COPY_BROADCAST && model->trace->buffers[copy->to].sharing == SHARING_PRIVATE;
+    price->counters.of[COUNTER_READ_BYTES + level_of(model, copy->from)] = shape.bytes;
+    price->counters.of[COUNTER_WRITE_BYTES + level_of(model, copy->to)] =
+        shape.bytes * (reaches_all ? model->trace->members : 1);
+    price->counters.of[COUNTER_INSTRUCTIONS + CLASS_GLOBAL] = 1;
 }
 
-static double compute_cycles(const Model *model, const KernelUse *use, const Tile *tile) {
-    const int64_t rows = length(tile, use->row_dim);
-    const int64_t columns = length(tile, use->column_dim);
-    const int64_t depth = length(tile, DIM_K);
-    return use->pads ? cover_tile_padded(model->job.machine, &use->largest, rows, columns, depth)
-                     : cover_tile(model->job.machine, &use->largest, rows, columns, depth, NULL);
+static void price_compute(const Model *model, const Statement *compute, const Tile *tile, Price *price) {
+    const DspKernel *use = &model->binding.kernels[compute->kernel];
+    const MicroKernel largest = dsp_compute_kernel(model->trace, &model->binding, compute);
+    const ProductAxes axes = statement_product_axes(model->trace, compute);
+    const double times = tile_elements(tile, axes.batch);
+    Counters one = {0};
+    price->cycles =
+        times * (use->pads ? cover_tile_padded_counted : cover_tile_counted)(
+                    model->job.machine, &largest, tile_length(tile, use->swaps ? axes.columns : axes.rows),
+                    tile_length(tile, use->swaps ? axes.rows : axes.columns), tile_length(tile, axes.depth),
+                    &one);
+    counters_add(&price->counters, &one, times);
+}
+
+static void price_control(double cycles, Price *price) {
+    price->cycles = cycles;
+    price->counters.of[COUNTER_INSTRUCTIONS + CLASS_CONTROL] = 1;
 }
 
 static void price_statement(void *context, const Statement *statement, const Tile *tile, Price *price) {
     const Model *model = context;
-    if (statement->op == OP_COPY && !tile->fresh)
+    const double *value = model->job.machine->value;
+    const Op op = statement->op;
+    if (dsp_runs_generated_pass(model->trace, statement))
+        price_generated_pass(model, statement, tile, price);
+    else if (op == OP_COPY && !tile->fresh)
         price_copy(model, statement, tile, price);
-    else if (statement->op == OP_COPY || statement->op == OP_CLEAR)
-        price->cycles = pass_cycles(model, PLAIN_CLEAR, statement, tile);
-    else if (statement->op == OP_MOVE)
-        price->cycles = pass_cycles(model, PLAIN_TRANSPOSE, statement, tile);
-    else if (statement->op == OP_ADD)
-        price->cycles = statement->deal.ways * pass_cycles(model, PLAIN_ADD, statement, tile);
-    else if (statement->op == OP_COMPUTE)
-        price->cycles = compute_cycles(model, &model->kernels[statement->kernel], tile);
-    else if (statement->op == OP_CALL)
-        price->cycles = model->job.machine->value[DSP_CALL_CYCLES];
-    else if (statement->op == OP_BARRIER)
-        price->cycles = model->job.machine->value[DSP_BARRIER_CYCLES];
-    if ((statement->op != OP_COPY || tile->fresh) && length(tile, DIM_BATCH) > 1)
-        price->cycles *= (double)length(tile, DIM_BATCH);
-}
-
-static bool place_buffers(Model *model, Error *error) {
-    const Trace *trace = model->trace;
-    int64_t bytes[MEMORY_COUNT] = {0};
-    for (int i = 0; i < trace->buffer_count; i++) {
-        const Buffer *buffer = &trace->buffers[i];
-        const int memory = text_find_name("memory", buffer->memory, dsp_memory_names, MEMORY_COUNT, error);
-        if (memory < 0)
-            return error_prefix(error, "buffer %s: ", buffer->name);
-        if (buffer->sharing == SHARING_TEAM && memory != MEMORY_GSM)
-            return error_set(error, ERROR_REFUSED, "buffer %s: cores share only GSM", buffer->name);
-        const bool is_each_cores = memory == MEMORY_GSM && buffer->sharing == SHARING_PRIVATE;
-        bytes[memory] += buffer->slot_bytes * buffer->slots * (is_each_cores ? trace->members : 1);
-        model->memories[i] = (Memory)memory;
-    }
-    for (Memory memory = MEMORY_AM; memory < MEMORY_COUNT; memory++)
-        if (!dsp_memory_holds(model->job.machine, memory, bytes[memory], "trace", error))
-            return false;
-    return true;
-}
-
-static bool read_kernel(const Model *model, const Kernel *kernel, KernelUse *use, Error *error) {
-    static const char *const settings[] = {"mr", "nr", "pad"};
-    Schedule schedule = schedule_empty();
-    schedule.value[DSP_KEY_VECTOR] =
-        text_find_name("kind", kernel->kind, dsp_kernel_kinds, VECTOR_COUNT, error);
-    if (schedule.value[DSP_KEY_VECTOR] < 0)
-        return false;
-    for (int i = 0; i < kernel->setting_count; i++)
-        if (text_find_name("setting", kernel->settings[i].name, settings, COUNT_OF(settings), error) < 0)
-            return false;
-    for (int key = DSP_KEY_MR; key <= DSP_KEY_NR; key++) {
-        schedule.value[key] = kernel_setting(kernel, dsp_schedule_keys[key].name, 0);
-        if (!key_check(&dsp_schedule_keys[key], (double)schedule.value[key], error))
-            return false;
-    }
-    *use = (KernelUse){dsp_microkernel(&model->job, &schedule), dsp_row_dim(&schedule),
-                       dsp_column_dim(&schedule), kernel_setting(kernel, "pad", 0) > 0};
-    return microkernel_fits(model->job.machine, &use->largest, error);
-}
-
-static bool is_in(const Model *model, int buffer, Memory memory) {
-    return buffer != TRACE_MEMORY && model->memories[buffer] == memory;
-}
-
-static const char *why_impossible(const Model *model, const Statement *statement) {
-    const bool is_between_buffers = statement->from != TRACE_MEMORY && statement->to != TRACE_MEMORY;
-    const bool touches_gsm =
-        is_in(model, statement->from, MEMORY_GSM) || is_in(model, statement->to, MEMORY_GSM);
-    if (statement->op == OP_COPY && (statement->mode == COPY_ACCUMULATE || statement->mode == COPY_MULTICAST))
-        return "the DMA engine has no such mode";
-    if (statement->op == OP_COPY)
-        return is_between_buffers && !touches_gsm ? "DMA cannot copy between a core's own memories" : NULL;
-    if (statement->op == OP_COMPUTE) {
-        const KernelUse *use = &model->kernels[statement->kernel];
-        const int buffers[] = {statement->from, statement->other, statement->to};
-        const int scalar = use->largest.kind == MICRO_DOT ? OPERAND_C
-                           : use->row_dim == DIM_M        ? OPERAND_A
-                                                          : OPERAND_B;
-        for (int operand = 0; operand < OPERAND_COUNT; operand++)
-            if (!is_in(model, buffers[operand], operand == scalar ? MEMORY_SCALAR : MEMORY_AM))
-                return "an outer product reads its scalars from SM, a dot product keeps C there, and all "
-                       "else is in AM";
-    }
-    const bool is_cores_work =
-        statement->op == OP_MOVE || statement->op == OP_CLEAR || statement->op == OP_ADD;
-    return is_cores_work && touches_gsm ? "a core reaches GSM only by DMA" : NULL;
-}
-
-static bool check_trace(Model *model, Error *error) {
-    const Trace *trace = model->trace;
-    const Machine *machine = model->job.machine;
-    if (trace->has_grid)
-        return error_set(error, ERROR_REFUSED, "a DSP runs teams of cores, not a grid");
-    if (trace->teams > machine_whole(machine, DSP_CLUSTERS) ||
-        trace->members > machine_whole(machine, MACHINE_CORES))
-        return error_set(error, ERROR_REFUSED,
-                         "the machine has %" PRId64 " clusters of %" PRId64
-                         " cores; this trace uses %d of %d",
-                         machine_whole(machine, DSP_CLUSTERS), machine_whole(machine, MACHINE_CORES),
-                         trace->teams, trace->members);
-    if (!place_buffers(model, error))
-        return false;
-    for (int i = 0; i < trace->kernel_count; i++)
-        if (!read_kernel(model, &trace->kernels[i], &model->kernels[i], error))
-            return error_prefix(error, "kernel %s: ", trace->kernels[i].name);
-    for (int i = 0; i < trace->statement_count; i++) {
-        const char *reason = why_impossible(model, &trace->statements[i]);
-        if (reason)
-            return error_set(error, ERROR_REFUSED, "line %d: %s", trace->statements[i].line, reason);
-    }
-    return true;
+    else if (op == OP_COPY || op == OP_CLEAR)
+        price_plain_pass(model, PLAIN_CLEAR, statement, tile, price);
+    else if (op == OP_MOVE || op == OP_ADD)
+        price_plain_pass(model, op == OP_MOVE ? PLAIN_TRANSPOSE : PLAIN_ADD, statement, tile, price);
+    else if (op == OP_COMPUTE)
+        price_compute(model, statement, tile, price);
+    else /* a spare wait or drain is one packet */
+        price_control(op == OP_CALL      ? value[DSP_CALL_CYCLES]
+                      : op == OP_BARRIER ? value[DSP_BARRIER_CYCLES]
+                                         : 1,
+                      price);
 }
 
 static void build_platform(Model *model, Platform *platform) {
@@ -227,8 +170,6 @@ static void build_platform(Model *model, Platform *platform) {
     model->issue_cause = platform_add_cause(platform, "dma_issue");
     model->ddr_cause = platform_add_cause(platform, "dram_wait");
     model->gsm_cause = platform_add_cause(platform, "gsm_wait");
-    for (Dim dim = DIM_BATCH; dim < DIM_COUNT; dim++)
-        platform->extent[dim] = dsp_problem_extent(model->job.problem, dim);
     platform->channels = (int)machine_whole(machine, DSP_DMA_CHANNELS);
     platform->model = model;
     platform->price = price_statement;
@@ -239,16 +180,14 @@ double dsp_core_gflops(const Job *job) {
     return 2 * value[DSP_VECTOR_FMA_SLOTS] * (double)dsp_lanes(job) * value[MACHINE_CLOCK_MHZ] / 1000;
 }
 
-#define OWN_DDR "Each cluster is taken to have its operands in its own DDR already."
-#define UNTIMED_MODES "No measurement backs the timing of broadcast and segment DMA."
-
-static const char *caveat(const Trace *trace) {
-    bool has_modes = false;
-    for (int i = 0; i < trace->statement_count; i++)
-        has_modes |= trace->statements[i].mode == COPY_BROADCAST || trace->statements[i].mode == COPY_SEGMENT;
-    if (trace->teams > 1)
-        return has_modes ? OWN_DDR " " UNTIMED_MODES : OWN_DDR;
-    return has_modes ? UNTIMED_MODES : NULL;
+static Caveats caveats_of(const Trace *trace) {
+    Caveats caveats = trace->teams > 1 ? CAVEAT_OWN_DDR : 0;
+    for (const Statement *each = trace->statements; each < trace->statements + trace->statement_count;
+         each++) {
+        caveats |= each->mode == COPY_BROADCAST || each->mode == COPY_SEGMENT ? CAVEAT_DMA_MODES : 0;
+        caveats |= dsp_runs_generated_pass(trace, each) ? CAVEAT_DSP_PASSES : 0;
+    }
+    return caveats;
 }
 
 bool dsp_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *error) {
@@ -256,13 +195,13 @@ bool dsp_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *e
     if (!model)
         return error_out_of_memory(error);
     *model = (Model){.job = *job, .trace = trace};
-    if (!check_trace(model, error)) {
+    if (!dsp_bind(job->machine, trace, &model->binding, error)) {
         free(model);
         return false;
     }
     *priced = (PricedTrace){.clock_mhz = job->machine->value[MACHINE_CLOCK_MHZ],
                             .peak_gflops = dsp_core_gflops(job) * trace->teams * trace->members,
-                            .caveat = caveat(trace)};
+                            .caveats = caveats_of(trace)};
     build_platform(model, &priced->platform);
     return true;
 }

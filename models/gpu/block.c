@@ -1,8 +1,9 @@
 /* One block: how its warps cover its tile, what it takes of a core, and so how many a core holds. */
-#include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
 
-enum { MMA_DEPTH_BYTES = 32, SUM_BYTES = 4 };
+#include "base/arith.h"
+
+enum { MMA_DEPTH_BYTES = 32, REGISTER_BYTES = 4 };
 
 static int64_t value_or(const Schedule *schedule, int key, int64_t otherwise) {
     return schedule->value[key] == SCHEDULE_UNSET ? otherwise : schedule->value[key];
@@ -32,7 +33,6 @@ GpuBlock gpu_block(const Job *job, const Schedule *schedule) {
         .out_dtype = problem->out_dtype,
         .a_transposed = problem->a_transposed,
         .b_transposed = problem->b_transposed,
-        .beta = problem->beta,
     };
 }
 
@@ -61,12 +61,12 @@ int64_t gpu_k_groups(const Machine *machine, const GpuBlock *block) {
 }
 
 static int sum_bytes(const GpuBlock *block) {
-    return block->dtype == DTYPE_FP64 ? 2 * SUM_BYTES : SUM_BYTES;
+    return dtype_bytes(dtype_of_sums((Dtype)block->dtype));
 }
 
 int64_t gpu_accumulator_registers(const Machine *machine, const GpuBlock *block) {
     const int64_t outputs = ceil_div(warp_outputs(machine, block), machine_whole(machine, GPU_WARP_THREADS));
-    return outputs * sum_bytes(block) / SUM_BYTES;
+    return outputs * sum_bytes(block) / REGISTER_BYTES;
 }
 
 int64_t gpu_step_bytes(const GpuBlock *block) {
@@ -125,6 +125,18 @@ void gpu_arrange_warps(GpuBlock *block) {
     block->warp_n = best_n;
 }
 
+void gpu_arrange_threads(const Machine *machine, GpuBlock *block) {
+    const int64_t threads = block->warps * machine_whole(machine, GPU_WARP_THREADS);
+    const int64_t outputs = max64(1, block->tile_m * block->tile_n / threads);
+    const int64_t most = (int64_t)gpu_schedule_keys[GPU_THREAD_M].most;
+    int64_t rows = block->thread_n ? clamp64(outputs / block->thread_n, 1, most) : 1;
+    for (int64_t m = 1; !block->thread_m && !block->thread_n && m <= most && m * m <= 2 * outputs; m++)
+        if (outputs % m == 0 && block->tile_m % m == 0 && block->tile_n % (outputs / m) == 0)
+            rows = m;
+    block->thread_m = block->thread_m ? block->thread_m : rows;
+    block->thread_n = block->thread_n ? block->thread_n : clamp64(outputs / block->thread_m, 1, most);
+}
+
 /* Each scheduler has its own share of the register file. */
 static int64_t warps_by_registers(const Machine *machine, const GpuBlock *block, int64_t registers) {
     const GpuCore *core = gpu_core(machine);
@@ -135,11 +147,9 @@ static int64_t warps_by_registers(const Machine *machine, const GpuBlock *block,
     return machine_whole(machine, GPU_CORE_REGISTERS) / machine_whole(machine, GPU_SCHEDULERS) / a_warp;
 }
 
-/* A compiler keeps to the registers with which one block can still be launched. */
-static int64_t estimated_registers(const Machine *machine, const GpuBlock *block) {
+int64_t gpu_cap_registers(const Machine *machine, const GpuBlock *block, int64_t wanted) {
     const int64_t warps = ceil_div(block->warps, machine_whole(machine, GPU_SCHEDULERS));
-    int64_t registers = clamp64(gpu_core(machine)->registers(machine, block), 1,
-                                machine_whole(machine, GPU_THREAD_REGISTERS));
+    int64_t registers = clamp64(wanted, 1, machine_whole(machine, GPU_THREAD_REGISTERS));
     while (registers > 1 && warps_by_registers(machine, block, registers) < warps)
         registers--;
     return registers;
@@ -154,7 +164,9 @@ static void limit_by(GpuOccupancy *occupancy, int64_t blocks, const char *limit)
 
 GpuOccupancy gpu_occupancy(const Machine *machine, const GpuBlock *block) {
     GpuOccupancy occupancy = {
-        .registers = block->registers ? block->registers : estimated_registers(machine, block),
+        .registers = block->registers
+                         ? block->registers
+                         : gpu_cap_registers(machine, block, gpu_core(machine)->registers(machine, block)),
         .shared_bytes =
             block->shared_bytes ? block->shared_bytes : gpu_core(machine)->shared_bytes(machine, block),
         .blocks = (int)machine_whole(machine, GPU_CORE_BLOCKS),
@@ -171,17 +183,33 @@ GpuOccupancy gpu_occupancy(const Machine *machine, const GpuBlock *block) {
     return occupancy;
 }
 
-bool gpu_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing, Error *error) {
+bool gpu_time(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result,
+              Error *error) {
     const struct {
         uint64_t core_hash;
         int64_t resident;
         GpuBlock block;
     } key = {machine->core_hash, resident, *block};
-    if (memo_get(machine->memo, &key, sizeof key, timing, sizeof *timing))
+    if (memo_get(machine->memo, &key, sizeof key, result, sizeof *result))
         return true;
-    *timing = (GpuTiming){0};
-    if (!gpu_core(machine)->time(machine, block, resident, timing))
+    *result = (GpuKernelTiming){0};
+    if (!gpu_core(machine)->time(machine, block, resident, result))
         return error_out_of_memory(error);
-    memo_put(machine->memo, &key, sizeof key, timing, sizeof *timing);
+    memo_put(machine->memo, &key, sizeof key, result, sizeof *result);
+    return true;
+}
+
+bool gpu_time_pass(const Machine *machine, const Pass *pass, int resident, PassTiming *timing) {
+    const struct {
+        uint64_t core_hash;
+        int64_t resident;
+        Pass pass;
+    } key = {machine->core_hash, resident, *pass};
+    const size_t key_bytes = sizeof key - sizeof(Term) * (size_t)(FORMULA_MOST_TERMS - pass->term_count);
+    if (memo_get(machine->memo, &key, key_bytes, timing, sizeof *timing))
+        return true;
+    if (!gpu_core(machine)->time_pass(machine, pass, resident, timing))
+        return false;
+    memo_put(machine->memo, &key, key_bytes, timing, sizeof *timing);
     return true;
 }

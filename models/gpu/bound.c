@@ -1,7 +1,9 @@
 /* The tuner's view of a schedule: the least time that each resource, and each block's own chain of waits,
  * must take. Nothing here runs instructions or events. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
+#include "models/gpu/forecast.h"
+#include "models/gpu/waits.h"
 
 #include <math.h>
 
@@ -27,88 +29,80 @@ static int64_t busiest_core_tiles(const GpuLaunch *launch) {
 }
 
 /* For a tile's last step, which may be short, to pass the port. */
-static double least_port_cycles(const GpuLaunch *launch) {
-    const int64_t last_depth = launch->depth - (launch->steps - 1) * launch->block.tile_k;
-    return gpu_launch_port_cycles(launch) * (double)launch->steps * (double)last_depth /
-           (double)launch->depth;
+static double least_port_cycles(const GpuForecast *forecast) {
+    const GpuSteps *steps = &forecast->launch.steps;
+    return forecast->traffic.streamed.port_bytes / forecast->launch.machine->value[GPU_PORT_BYTES_PER_CYCLE] *
+           (1 - (steps->count - 1) / (steps->count * steps->fill));
 }
 
 /* From a tile's first fetch to the end of its last multiplication. */
-static double main_loop_cycles(const GpuLaunch *launch, const GpuTiming *timing, GpuLatency latency) {
-    const double steps = (double)launch->steps;
+static double main_loop_cycles(const GpuForecast *forecast, const GpuTiming *timing, GpuLatency latency) {
+    const GpuLaunch *launch = &forecast->launch;
+    const double steps = launch->steps.count;
     const double math = timing->stash_cycles + timing->multiply_cycles;
-    const double fetch = launch->pipeline == GPU_PRODUCER ? 0 : timing->fetch_cycles;
-    const double port = gpu_launch_port_cycles(launch);
-    if (launch->ahead == 0)
+    const double fetch = launch->steps.pipeline == GPU_PRODUCER ? 0 : timing->fetch_cycles;
+    const double port = gpu_port_cycles(launch, &forecast->traffic);
+    if (launch->steps.ahead == 0)
         return steps * (fetch + floor(latency.later_cycles) + port + math);
     /* A step's fetch waits until the step `ahead` before it has arrived, and perhaps been multiplied. */
     const double turn = floor(latency.later_cycles) + port + timing->fetch_cycles +
-                        (launch->pipeline == GPU_ASYNCHRONOUS ? math : timing->stash_cycles);
+                        (launch->steps.pipeline == GPU_ASYNCHRONOUS ? math : timing->stash_cycles);
     /* A producer starts with one more buffer free. */
-    const int64_t turns = max64(0, launch->steps - 1 - (launch->pipeline == GPU_PRODUCER)) / launch->ahead;
-    return floor(latency.first_cycles) + least_port_cycles(launch) +
-           fmax(steps * math + (steps - (double)launch->ahead) * fetch, (double)turns * turn + math);
+    const int64_t turns =
+        max64(0, (int64_t)steps - 1 - (launch->steps.pipeline == GPU_PRODUCER)) / launch->steps.ahead;
+    return floor(latency.first_cycles) + least_port_cycles(forecast) +
+           fmax(steps * math + (steps - (double)launch->steps.ahead) * fetch, (double)turns * turn + math);
 }
 
-static double memory_cycles(const GpuLaunch *launch, double port_bytes) {
-    const double *value = launch->job->machine->value;
-    const GpuTraffic *traffic = &launch->traffic;
-    double l2_bytes = 0;
-    double dram_bytes =
-        traffic->dram_write_bytes * traffic->dram_write_cost + traffic->reads[OPERAND_C].dram_bytes;
-    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
-        l2_bytes += traffic->reads[operand].l2_bytes;
-        dram_bytes += traffic->reads[operand].dram_busy_bytes;
-    }
-    const double shared =
-        fmax(fmax(l2_bytes / value[GPU_L2_GB_PER_S], dram_bytes / value[MACHINE_DRAM_GB_PER_S]),
-             traffic->store_bytes / value[gpu_launch_write_key(launch)]);
-    const double own = fmax(port_bytes / value[GPU_PORT_BYTES_PER_CYCLE],
-                            traffic->store_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE]);
+static double memory_cycles(const GpuLaunch *launch, const GpuTraffic *traffic) {
+    const double *value = launch->machine->value;
+    const double dram_bytes = traffic->stores.dram_write_bytes * traffic->dram_write_cost +
+                              traffic->stores.dram_busy_bytes + traffic->other_reads.dram_busy_bytes +
+                              traffic->streamed.dram_busy_bytes;
+    const double shared = fmax(fmax(traffic->streamed.l2_busy_bytes / value[GPU_L2_GB_PER_S],
+                                    dram_bytes / value[MACHINE_DRAM_GB_PER_S]),
+                               traffic->stores.port_bytes / traffic->write_gb_per_s);
+    const double own = fmax(traffic->streamed.port_bytes / value[GPU_PORT_BYTES_PER_CYCLE],
+                            traffic->stores.port_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE]);
     return fmax(shared * (double)launch->tiles * launch->clock_mhz / 1e3,
                 own * (double)busiest_core_tiles(launch));
 }
 
-static Limits limits_of(const Job *job, const Schedule *schedule, GpuLaunch *launch) {
-    const double *value = job->machine->value;
-    const GpuBlock block = gpu_block(job, schedule);
-    const Grid grid = gpu_grid(job, schedule);
-    gpu_launch_init(launch, job, &block, &grid);
-    GpuTiming timing = launch->least;
-    const GpuLatency latency = gpu_launch_latency(launch, &timing);
+static Limits limits_of(const GpuForecast *forecast) {
+    const GpuLaunch *launch = &forecast->launch;
+    const double *value = launch->machine->value;
+    GpuTiming timing = launch->steps.least;
+    const GpuLatency latency = gpu_latency(launch, &forecast->traffic, &timing);
     round_timing_down(&timing);
 
-    const GpuReads *reads = launch->traffic.reads;
-    const double port_bytes = reads[OPERAND_A].port_bytes + reads[OPERAND_B].port_bytes;
-
-    const double trip = floor(latency.first_cycles) + least_port_cycles(launch);
-    const double store = launch->traffic.store_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE];
-    const double trips = (double)gpu_launch_trips(launch, 0, 0);
-    const double loop = main_loop_cycles(launch, &timing, latency);
+    const double trip = floor(latency.first_cycles) + least_port_cycles(forecast);
+    const double store = forecast->traffic.stores.port_bytes / value[GPU_PORT_STORE_BYTES_PER_CYCLE];
+    const double trips = (double)ceil_div(launch->tiles, launch->lanes);
+    const double loop = main_loop_cycles(forecast, &timing, latency);
     /* A persistent block sets up once and does not wait for its stores; a producer runs into the next tile.
      */
     double again = timing.epilogue_cycles;
-    if (grid.blocks == 0)
+    if (launch->grid.blocks == 0)
         again += timing.setup_cycles + loop + store;
     else
-        again += launch->pipeline == GPU_PRODUCER ? (double)launch->steps * timing.multiply_cycles : loop;
-    const bool stores_hold_core =
-        grid.blocks == 0 && gpu_posts_stores(job->machine, 0) && launch->pipeline != GPU_PRODUCER;
+        again += launch->steps.pipeline == GPU_PRODUCER ? launch->steps.count * timing.multiply_cycles : loop;
+    const bool stores_hold_core = launch->grid.blocks == 0 && gpu_posts_stores(launch->machine, 0) &&
+                                  launch->steps.pipeline != GPU_PRODUCER;
     const double end_unit = timing.epilogue_unit_cycles + (stores_hold_core ? floor(store) : 0);
-    const double tile_unit = (double)launch->steps * timing.step_unit_cycles + end_unit;
+    const double tile_unit = launch->steps.count * timing.step_unit_cycles + end_unit;
     /* No store starts before the first tile's sums are complete. */
-    const double all_stores = launch->traffic.store_bytes * (double)launch->tiles /
-                              gpu_launch_bytes_per_cycle(launch, gpu_launch_write_key(launch));
+    const double all_stores = forecast->traffic.stores.port_bytes * (double)launch->tiles /
+                              gpu_launch_bytes_per_cycle(launch, forecast->traffic.write_gb_per_s);
     return (Limits){
         .start = floor(value[GPU_STARTUP_CYCLES] + timing.split_cycles),
-        .idle = (double)busiest_core_tiles(launch) * (double)launch->steps *
-                (gpu_launch_step_unit_cycles(launch, &timing) - timing.step_unit_cycles),
+        .idle = (double)busiest_core_tiles(launch) * launch->steps.count *
+                (gpu_step_unit_cycles(launch, &forecast->traffic, &timing) - timing.step_unit_cycles),
         .core =
             timing.setup_cycles + trip + (double)busiest_core_tiles(launch) * tile_unit - end_unit + store,
         .chain = timing.setup_cycles + loop + timing.epilogue_cycles +
                  fmax(store + (trips - 1) * again, all_stores),
         .memory = timing.setup_cycles + floor(fmin(latency.first_cycles, latency.later_cycles)) +
-                  memory_cycles(launch, port_bytes),
+                  memory_cycles(launch, &forecast->traffic),
     };
 }
 
@@ -118,9 +112,11 @@ static double microseconds(const GpuLaunch *launch, double cycles) {
 
 double gpu_bound_us(const Job *job, const Schedule *schedule) {
     const double slack = 0.995; /* for what folding may round away */
-    GpuLaunch launch;
-    const Limits limits = limits_of(job, schedule, &launch);
-    return slack * microseconds(&launch, limits.start + fmax(limits.core, fmax(limits.chain, limits.memory)));
+    GpuForecast forecast;
+    gpu_forecast(job, schedule, &forecast);
+    const Limits limits = limits_of(&forecast);
+    return slack * microseconds(&forecast.launch,
+                                limits.start + fmax(limits.core, fmax(limits.chain, limits.memory)));
 }
 
 static double eighth_power(double x) {
@@ -129,9 +125,10 @@ static double eighth_power(double x) {
 
 /* Limits that lie close together get in each other's way, which a norm mimics. */
 double gpu_estimate_us(const Job *job, const Schedule *schedule) {
-    GpuLaunch launch;
-    const Limits limits = limits_of(job, schedule, &launch);
+    GpuForecast forecast;
+    gpu_forecast(job, schedule, &forecast);
+    const Limits limits = limits_of(&forecast);
     const double sum =
         eighth_power(fmax(limits.core + limits.idle, limits.chain)) + eighth_power(limits.memory);
-    return microseconds(&launch, limits.start + sqrt(sqrt(sqrt(sum))));
+    return microseconds(&forecast.launch, limits.start + sqrt(sqrt(sqrt(sum))));
 }

@@ -1,6 +1,7 @@
 /* What a machine can run, and the values of the keys that a schedule leaves out. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
+#include "models/gpu/constraints.h"
 
 enum { DEFAULT_GROUP_M = 8, MOST_WARP_OUTPUTS = 4096 };
 
@@ -84,19 +85,13 @@ static void fill_instruction(const Job *job, Schedule *schedule) {
     schedule->value[GPU_INSTRUCTION] = block.instruction;
 }
 
-/* The squarest tile of a thread with which the threads cover the block's. */
 static void fill_threads(const Job *job, Schedule *schedule, int64_t usual_warps) {
-    const GpuBlock block = gpu_block(job, schedule);
+    GpuBlock block = gpu_block(job, schedule);
     const int64_t lanes = machine_whole(job->machine, GPU_WARP_THREADS);
-    const int64_t outputs =
-        max64(1, block.tile_m * block.tile_n / ((block.warps ? block.warps : usual_warps) * lanes));
-    const int64_t most = (int64_t)gpu_schedule_keys[GPU_THREAD_M].most;
-    int64_t rows = block.thread_n ? clamp64(outputs / block.thread_n, 1, most) : 1;
-    for (int64_t m = 1; !block.thread_m && !block.thread_n && m <= most && m * m <= 2 * outputs; m++)
-        if (outputs % m == 0 && block.tile_m % m == 0 && block.tile_n % (outputs / m) == 0)
-            rows = m;
-    fill(schedule, GPU_THREAD_M, rows);
-    fill(schedule, GPU_THREAD_N, clamp64(outputs / schedule->value[GPU_THREAD_M], 1, most));
+    block.warps = block.warps ? block.warps : usual_warps;
+    gpu_arrange_threads(job->machine, &block);
+    fill(schedule, GPU_THREAD_M, block.thread_m);
+    fill(schedule, GPU_THREAD_N, block.thread_n);
     const int64_t a_warp = schedule->value[GPU_THREAD_M] * schedule->value[GPU_THREAD_N] * lanes;
     fill(schedule, GPU_WARPS, min64(ceil_div(block.tile_m * block.tile_n, a_warp), 1024));
 }

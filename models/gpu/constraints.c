@@ -1,10 +1,9 @@
-/* What makes a GPU schedule legal. */
+#include "models/gpu/constraints.h"
+
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
 
 #include <inttypes.h>
-
-enum { LEAST_SPARE_REGISTERS = 16 };
 
 static const char *word(int key, int64_t value) {
     return gpu_schedule_keys[key].words[value];
@@ -18,30 +17,24 @@ bool gpu_offers(const Machine *machine, const GpuBlock *block, Error *why) {
     return gpu_core(machine)->offers(machine, block, why);
 }
 
-static bool instruction_exists(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuBlock block = gpu_block(job, schedule);
-    return gpu_offers(job->machine, &block, why);
-}
-
-static bool is_multiple(const Schedule *schedule, int key, int64_t unit, const char *of, Error *why) {
-    if (schedule->value[key] % unit == 0)
+static bool is_multiple(int key, int64_t value, int64_t unit, const char *of, Error *why) {
+    if (value % unit == 0)
         return true;
     return error_set(why, ERROR_REFUSED,
                      "%s must be a multiple of %" PRId64 " (%s); this schedule has %" PRId64,
-                     gpu_schedule_keys[key].name, unit, of, schedule->value[key]);
+                     gpu_schedule_keys[key].name, unit, of, value);
 }
 
-static bool tile_holds_instructions(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuBlock block = gpu_block(job, schedule);
-    const GpuShape shape = gpu_instruction_shape(&block);
-    const char *instruction = word(GPU_INSTRUCTION, block.instruction);
-    return is_multiple(schedule, GPU_TILE_M, shape.m * shape.warps, instruction, why) &&
-           is_multiple(schedule, GPU_TILE_N, shape.n, instruction, why);
+static bool tile_holds_instructions(const Machine *machine, const GpuBlock *block, Error *why) {
+    (void)machine;
+    const GpuShape shape = gpu_instruction_shape(block);
+    const char *instruction = word(GPU_INSTRUCTION, block->instruction);
+    return is_multiple(GPU_TILE_M, block->tile_m, shape.m * shape.warps, instruction, why) &&
+           is_multiple(GPU_TILE_N, block->tile_n, shape.n, instruction, why);
 }
 
-static bool threads_fit(const Job *job, const Schedule *schedule, Error *why) {
-    const Machine *machine = job->machine;
-    const int64_t warps = schedule->value[GPU_WARPS];
+bool gpu_threads_fit(const Machine *machine, const GpuBlock *block, Error *why) {
+    const int64_t warps = block->warps;
     const int64_t threads = warps * machine_whole(machine, GPU_WARP_THREADS);
     if (threads > machine_whole(machine, GPU_BLOCK_THREADS))
         return error_set(why, ERROR_REFUSED,
@@ -50,7 +43,7 @@ static bool threads_fit(const Job *job, const Schedule *schedule, Error *why) {
     if (warps > machine_whole(machine, GPU_CORE_WARPS))
         return error_set(why, ERROR_REFUSED, "a core holds %" PRId64 " warps; this schedule needs %" PRId64,
                          machine_whole(machine, GPU_CORE_WARPS), warps);
-    if (schedule->value[GPU_KERNEL] == GPU_SPECIALIZED && warps <= GPU_PRODUCER_WARPS)
+    if (block->kernel == GPU_SPECIALIZED && warps <= GPU_PRODUCER_WARPS)
         return error_set(
             why, ERROR_REFUSED,
             "kernel=specialized needs more warps than the producer's %d; this schedule has %" PRId64,
@@ -58,15 +51,15 @@ static bool threads_fit(const Job *job, const Schedule *schedule, Error *why) {
     return true;
 }
 
-static bool threads_cover_tile(const Job *job, const Schedule *schedule, const GpuBlock *block, Error *why) {
+static bool threads_cover_tile(const Machine *machine, const GpuBlock *block, Error *why) {
     if (block->warp_m || block->warp_n)
         return error_set(why, ERROR_REFUSED,
                          "warp_m and warp_n are for matrix units; kernel=simt takes thread_m and thread_n");
-    if (!is_multiple(schedule, GPU_TILE_M, max64(1, block->thread_m), "thread_m", why) ||
-        !is_multiple(schedule, GPU_TILE_N, max64(1, block->thread_n), "thread_n", why))
+    if (!is_multiple(GPU_TILE_M, block->tile_m, max64(1, block->thread_m), "thread_m", why) ||
+        !is_multiple(GPU_TILE_N, block->tile_n, max64(1, block->thread_n), "thread_n", why))
         return false;
     const int64_t needed = block->tile_m * block->tile_n / max64(1, block->thread_m * block->thread_n);
-    const int64_t threads = block->warps * machine_whole(job->machine, GPU_WARP_THREADS);
+    const int64_t threads = block->warps * machine_whole(machine, GPU_WARP_THREADS);
     if (!block->thread_m || !block->thread_n || threads % needed != 0)
         return error_set(why, ERROR_REFUSED,
                          "a %" PRId64 "x%" PRId64 " tile takes %" PRId64 " threads of %" PRId64 "x%" PRId64
@@ -75,87 +68,81 @@ static bool threads_cover_tile(const Job *job, const Schedule *schedule, const G
     return true;
 }
 
-static bool warps_cover_tile(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuBlock block = gpu_block(job, schedule);
-    if (block.kernel == GPU_SIMT)
-        return threads_cover_tile(job, schedule, &block, why);
-    if (block.thread_m || block.thread_n)
+static bool warps_cover_tile(const Machine *machine, const GpuBlock *block, Error *why) {
+    if (block->kernel == GPU_SIMT)
+        return threads_cover_tile(machine, block, why);
+    if (block->thread_m || block->thread_n)
         return error_set(why, ERROR_REFUSED,
                          "thread_m and thread_n are for kernel=simt; matrix units take warp_m and warp_n");
-    if (!block.warp_m || !block.warp_n)
+    if (!block->warp_m || !block->warp_n)
         return error_set(why, ERROR_REFUSED, "matrix units need warp_m and warp_n");
-    const GpuShape shape = gpu_instruction_shape(&block);
-    const char *instruction = word(GPU_INSTRUCTION, block.instruction);
-    if (!is_multiple(schedule, GPU_WARP_M, shape.m, instruction, why) ||
-        !is_multiple(schedule, GPU_WARP_N, shape.n, instruction, why) ||
-        !is_multiple(schedule, GPU_TILE_M, block.warp_m * shape.warps, "the rows of its warps", why) ||
-        !is_multiple(schedule, GPU_TILE_N, block.warp_n, "warp_n", why))
+    const GpuShape shape = gpu_instruction_shape(block);
+    const char *instruction = word(GPU_INSTRUCTION, block->instruction);
+    if (!is_multiple(GPU_WARP_M, block->warp_m, shape.m, instruction, why) ||
+        !is_multiple(GPU_WARP_N, block->warp_n, shape.n, instruction, why) ||
+        !is_multiple(GPU_TILE_M, block->tile_m, block->warp_m * shape.warps, "the rows of its warps", why) ||
+        !is_multiple(GPU_TILE_N, block->tile_n, block->warp_n, "warp_n", why))
         return false;
-    const int64_t needed = block.tile_m / block.warp_m * (block.tile_n / block.warp_n);
-    if (gpu_math_warps(&block) < needed || gpu_math_warps(&block) % needed != 0)
+    const int64_t needed = block->tile_m / block->warp_m * (block->tile_n / block->warp_n);
+    if (gpu_math_warps(block) < needed || gpu_math_warps(block) % needed != 0)
         return error_set(why, ERROR_REFUSED,
                          "a %" PRId64 "x%" PRId64 " tile takes %" PRId64 " warps of %" PRId64 "x%" PRId64
                          " outputs; this schedule has %" PRId64 " that multiply",
-                         block.tile_m, block.tile_n, needed, block.warp_m, block.warp_n,
-                         gpu_math_warps(&block));
+                         block->tile_m, block->tile_n, needed, block->warp_m, block->warp_n,
+                         gpu_math_warps(block));
     return true;
 }
 
-static bool step_holds_instructions(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuBlock block = gpu_block(job, schedule);
-    const int64_t groups = gpu_k_groups(job->machine, &block);
-    return is_multiple(schedule, GPU_TILE_K, gpu_instruction_shape(&block).k * groups,
+static bool step_holds_instructions(const Machine *machine, const GpuBlock *block, Error *why) {
+    const int64_t groups = gpu_k_groups(machine, block);
+    return is_multiple(GPU_TILE_K, block->tile_k, gpu_instruction_shape(block).k * groups,
                        groups > 1 ? "more warps than cover the tile share each step"
-                                  : word(GPU_INSTRUCTION, block.instruction),
+                                  : word(GPU_INSTRUCTION, block->instruction),
                        why);
 }
 
-static bool pipeline_works(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuBlock block = gpu_block(job, schedule);
-    const GpuPipeline pipeline = gpu_core(job->machine)->pipeline(job->machine, &block);
-    if (pipeline == GPU_THROUGH_REGISTERS && block.stages > 2)
+static bool pipeline_works(const Machine *machine, const GpuBlock *block, Error *why) {
+    const GpuPipeline pipeline = gpu_core(machine)->pipeline(machine, block);
+    if (pipeline == GPU_THROUGH_REGISTERS && block->stages > 2)
         return error_set(why, ERROR_REFUSED,
                          "tiles that pass through registers use at most 2 stages; this schedule has %" PRId64,
-                         block.stages);
-    if (pipeline != GPU_THROUGH_REGISTERS && block.prefetch > 0)
+                         block->stages);
+    if (pipeline != GPU_THROUGH_REGISTERS && block->prefetch > 0)
         return error_set(
             why, ERROR_REFUSED,
             "these tiles do not pass through registers, so prefetch must be 0; this schedule has %" PRId64,
-            block.prefetch);
-    if (pipeline == GPU_PRODUCER && block.stages < 2)
+            block->prefetch);
+    if (pipeline == GPU_PRODUCER && block->stages < 2)
         return error_set(why, ERROR_REFUSED, "kernel=specialized needs 2 stages; this schedule has %" PRId64,
-                         block.stages);
+                         block->stages);
     return true;
 }
 
-static bool cluster_works(const Job *job, const Schedule *schedule, Error *why) {
-    const int64_t blocks = schedule->value[GPU_CLUSTER_M] * schedule->value[GPU_CLUSTER_N];
-    const GpuCore *core = gpu_core(job->machine);
-    const int64_t most =
-        schedule->value[GPU_KERNEL] == GPU_SPECIALIZED && core->cluster_blocks
-            ? min64(core->cluster_blocks(job->machine), machine_whole(job->machine, MACHINE_CORES))
-            : 1;
+static bool cluster_works(const Machine *machine, const GpuBlock *block, int64_t persistent, Error *why) {
+    const int64_t blocks = block->cluster_m * block->cluster_n;
+    const GpuCore *core = gpu_core(machine);
+    const int64_t most = block->kernel == GPU_SPECIALIZED && core->cluster_blocks
+                             ? min64(core->cluster_blocks(machine), machine_whole(machine, MACHINE_CORES))
+                             : 1;
     if (blocks > most)
         return error_set(why, ERROR_REFUSED,
                          "on %s, kernel=%s allows clusters of %" PRId64 "; this schedule has %" PRId64
                          " blocks in one",
-                         job->machine->name, word(GPU_KERNEL, schedule->value[GPU_KERNEL]), most, blocks);
-    return is_multiple(schedule, GPU_PERSISTENT, blocks, "the blocks of a cluster", why);
+                         machine->name, word(GPU_KERNEL, block->kernel), most, blocks);
+    return is_multiple(GPU_PERSISTENT, persistent, blocks, "the blocks of a cluster", why);
 }
 
-static bool core_allows(const Job *job, const Schedule *schedule, Error *why) {
-    const GpuCore *core = gpu_core(job->machine);
-    const GpuBlock block = gpu_block(job, schedule);
-    return !core->allows || core->allows(job->machine, &block, why);
+static bool core_allows(const Machine *machine, const GpuBlock *block, Error *why) {
+    const GpuCore *core = gpu_core(machine);
+    return !core->allows || core->allows(machine, block, why);
 }
 
-static bool registers_fit(const Job *job, const Schedule *schedule, Error *why) {
-    const Machine *machine = job->machine;
-    GpuBlock block = gpu_block(job, schedule);
+static bool registers_fit(const Machine *machine, const GpuBlock *given, Error *why) {
+    GpuBlock block = *given;
     const int64_t sums = gpu_accumulator_registers(machine, &block);
     const int64_t most = machine_whole(machine, GPU_THREAD_REGISTERS);
     if (!block.registers)
-        block.registers = sums + LEAST_SPARE_REGISTERS;
+        block.registers = sums + GPU_LEAST_SPARE_REGISTERS;
     if (max64(block.registers, sums) > most)
         return error_set(why, ERROR_REFUSED,
                          "a thread has %" PRId64 " registers; this schedule needs %" PRId64, most,
@@ -171,11 +158,9 @@ static bool registers_fit(const Job *job, const Schedule *schedule, Error *why) 
                      a_warp * round_up(block.warps, machine_whole(machine, GPU_SCHEDULERS)));
 }
 
-static bool shared_memory_fits(const Job *job, const Schedule *schedule, Error *why) {
-    const Machine *machine = job->machine;
-    const GpuBlock block = gpu_block(job, schedule);
+bool gpu_shared_memory_fits(const Machine *machine, const GpuBlock *block, Error *why) {
     const int64_t needed =
-        block.shared_bytes ? block.shared_bytes : gpu_core(machine)->shared_bytes(machine, &block);
+        block->shared_bytes ? block->shared_bytes : gpu_core(machine)->shared_bytes(machine, block);
     const int64_t most =
         round_down(machine_whole(machine, GPU_SHARED_BYTES), machine_whole(machine, GPU_SHARED_UNIT_BYTES)) -
         machine_whole(machine, GPU_SHARED_RESERVED_BYTES);
@@ -184,6 +169,27 @@ static bool shared_memory_fits(const Job *job, const Schedule *schedule, Error *
                          "a block has %" PRId64 " bytes of shared memory; this schedule needs %" PRId64,
                          max64(0, most), needed);
     return true;
+}
+
+#define ON_SCHEDULE(name, test)                                                                              \
+    static bool name(const Job *job, const Schedule *schedule, Error *why) {                                 \
+        const GpuBlock block = gpu_block(job, schedule);                                                     \
+        return test(job->machine, &block, why);                                                              \
+    }
+
+ON_SCHEDULE(instruction_rule, gpu_offers)
+ON_SCHEDULE(tile_rule, tile_holds_instructions)
+ON_SCHEDULE(threads_rule, gpu_threads_fit)
+ON_SCHEDULE(cover_rule, warps_cover_tile)
+ON_SCHEDULE(registers_rule, registers_fit)
+ON_SCHEDULE(step_rule, step_holds_instructions)
+ON_SCHEDULE(pipeline_rule, pipeline_works)
+ON_SCHEDULE(core_rule, core_allows)
+ON_SCHEDULE(shared_memory_rule, gpu_shared_memory_fits)
+
+static bool cluster_rule(const Job *job, const Schedule *schedule, Error *why) {
+    const GpuBlock block = gpu_block(job, schedule);
+    return cluster_works(job->machine, &block, schedule->value[GPU_PERSISTENT], why);
 }
 
 #define KIND (KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_INSTRUCTION))
@@ -196,21 +202,27 @@ static bool shared_memory_fits(const Job *job, const Schedule *schedule, Error *
 #define CLUSTER (KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_CLUSTER_M) | KEY_BIT(GPU_CLUSTER_N))
 
 const Constraint gpu_constraints[GPU_CONSTRAINT_COUNT] = {
-    {"instruction", KIND, instruction_exists},
-    {"tile shape", TILE, tile_holds_instructions},
-    {"threads", KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_WARPS), threads_fit},
-    {"warp layout", COVER, warps_cover_tile},
-    {"registers", COVER | KEY_BIT(GPU_REPORTED_REGISTERS), registers_fit},
-    {"step depth", COVER | KEY_BIT(GPU_TILE_K), step_holds_instructions},
-    {"pipeline", KIND | PIPELINE, pipeline_works},
-    {"core", BLOCK, core_allows},
-    {"shared memory", BLOCK | KEY_BIT(GPU_REPORTED_SHARED_BYTES), shared_memory_fits},
-    {"cluster", CLUSTER | KEY_BIT(GPU_PERSISTENT), cluster_works},
+    {"instruction", KIND, instruction_rule},
+    {"tile shape", TILE, tile_rule},
+    {"threads", KEY_BIT(GPU_KERNEL) | KEY_BIT(GPU_WARPS), threads_rule},
+    {"warp layout", COVER, cover_rule},
+    {"registers", COVER | KEY_BIT(GPU_REPORTED_REGISTERS), registers_rule},
+    {"step depth", COVER | KEY_BIT(GPU_TILE_K), step_rule},
+    {"pipeline", KIND | PIPELINE, pipeline_rule},
+    {"core", BLOCK, core_rule},
+    {"shared memory", BLOCK | KEY_BIT(GPU_REPORTED_SHARED_BYTES), shared_memory_rule},
+    {"cluster", CLUSTER | KEY_BIT(GPU_PERSISTENT), cluster_rule},
 };
 
+bool gpu_block_is_legal(const Machine *machine, const GpuBlock *block, int64_t persistent, Error *why) {
+    return gpu_offers(machine, block, why) && tile_holds_instructions(machine, block, why) &&
+           gpu_threads_fit(machine, block, why) && warps_cover_tile(machine, block, why) &&
+           registers_fit(machine, block, why) && step_holds_instructions(machine, block, why) &&
+           pipeline_works(machine, block, why) && core_allows(machine, block, why) &&
+           gpu_shared_memory_fits(machine, block, why) && cluster_works(machine, block, persistent, why);
+}
+
 bool gpu_is_legal(const Job *job, const Schedule *schedule, Error *why) {
-    for (int i = 0; i < GPU_CONSTRAINT_COUNT; i++)
-        if (!gpu_constraints[i].holds(job, schedule, why))
-            return false;
-    return true;
+    const GpuBlock block = gpu_block(job, schedule);
+    return gpu_block_is_legal(job->machine, &block, schedule->value[GPU_PERSISTENT], why);
 }

@@ -5,8 +5,9 @@
 
 #include "models/family.h"
 #include "models/gpu/keys.h"
+#include "models/pass.h"
 
-/* What one block runs: all that a core's timing may depend on. It is also a memo's key, so it has no
+/* A block's product kernel: all that a core's timing may depend on. It is also a memo's key, so it has no
  * padding. A key that is unset or does not apply is 0. */
 typedef struct {
     int64_t kernel, instruction; /* GpuKernel, GpuInstruction */
@@ -18,7 +19,7 @@ typedef struct {
     int64_t cluster_m, cluster_n;
     int64_t atomic;           /* K is split, so the block adds its sums to C */
     int64_t dtype, out_dtype; /* Dtype */
-    int64_t a_transposed, b_transposed, beta;
+    int64_t a_transposed, b_transposed;
 } GpuBlock;
 
 /* How tiles reach shared memory. One K step of each: */
@@ -37,6 +38,7 @@ typedef enum {
  * inside. The two `unit` figures are the core's time that a block uses up when `resident` blocks share it. */
 typedef struct {
     double setup_cycles; /* from the end of the slot's last block to the first fetch, dispatch included */
+    double clear_cycles; /* the part of that which zeroes the sums */
     double fetch_cycles; /* issuing one step's loads of A and B */
     double stash_cycles; /* registers to shared memory */
     double multiply_cycles;
@@ -47,8 +49,41 @@ typedef struct {
         refetch_cycles; /* without registers between: from a step's arrival to the fetch that it lets start */
     double extra_round_trips; /* where a step's loads go out in several batches, one after another */
     double split_cycles;      /* once a launch, for a kernel that prepares or finishes the C of a split K */
-
 } GpuTiming;
+
+/* The parts of a kernel, each of which a statement runs. The first three make up a K step. */
+typedef enum {
+    GPU_PHASE_FETCH,
+    GPU_PHASE_STASH,
+    GPU_PHASE_MULTIPLY,
+    GPU_PHASE_SETUP,
+    GPU_PHASE_CLEAR,
+    GPU_PHASE_EPILOGUE,
+    GPU_PHASE_COUNT
+} GpuPhase;
+
+/* A phase's instructions, taken apart from the others. The cycles are given only for those of a K step. */
+typedef struct {
+    double issue_cycles;   /* of one warp */
+    double busiest_cycles; /* of the core's busiest pipe, for one block */
+    double memory_cycles;  /* likewise of the banks of shared memory */
+    Counters counters;     /* of all the block's warps, without multiply-adds or TMA's bytes */
+} GpuPhaseLoad;
+
+typedef struct {
+    GpuTiming timing;
+    GpuPhaseLoad phases[GPU_PHASE_COUNT];
+} GpuKernelTiming;
+
+/* What any block pays, with a product kernel or without. */
+typedef struct {
+    double start_cycles;        /* from the end of the slot's last block until it has found its tile */
+    double start_instructions;  /* of each warp in that time */
+    double interval_cycles;     /* the least between the starts of two blocks on one core */
+    double load_latency_cycles; /* that the core adds to the round trip of a thread's load */
+    double barrier_cycles;
+    double instruction_cycles; /* of one that does next to nothing */
+} GpuOverheads;
 
 /* A matrix instruction's outputs for one warp, its depth, and the warps that stack along M to issue it. */
 typedef struct {
@@ -83,6 +118,9 @@ typedef struct {
     GpuChoices choices[GPU_KERNEL_COUNT];
     /* A block ends once its stores have left the core, and does not wait for them to arrive. */
     bool posts_stores;
+    /* Loads and writes to shared memory are dealt between the multiplications, and have no time of their own
+     * in a GpuTiming. */
+    bool deals_copies;
 
     /* These three read only the block's kernel, instruction and types. */
     /* Refuses what the machine lacks. Shared code has checked that simt, and only simt, goes with fma. */
@@ -114,11 +152,14 @@ typedef struct {
 
     /* Runs the block instruction by instruction. Shared code remembers the result, so it may read only
      * KEY_CORE keys. False when out of memory. */
-    bool (*time)(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing);
+    bool (*time)(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result);
+    /* Likewise for a statement that names no kernel. */
+    bool (*time_pass)(const Machine *machine, const Pass *pass, int resident, PassTiming *timing);
+    GpuOverheads (*overheads)(const Machine *machine);
     /* A closed form, of well under a microsecond, that is nowhere above `time` for any `resident`. */
     void (*least_time)(const Machine *machine, const GpuBlock *block, GpuTiming *timing);
     /* Optional. The clock when so many blocks run, and keep the chip's multipliers at this share of peak. */
-    double (*clock_mhz)(const Machine *machine, const GpuBlock *block, int64_t blocks, double use);
+    double (*clock_mhz)(const Machine *machine, bool on_matrix_units, int64_t blocks, double use);
     /* Lists the block's instructions and stalls, for gpu_kernel. */
     void (*describe)(const Machine *machine, const GpuBlock *block, int resident, Text *listing);
 } GpuCore;
@@ -165,12 +206,13 @@ double gpu_bound_us(const Job *job, const Schedule *schedule);
 double gpu_estimate_us(const Job *job, const Schedule *schedule);
 
 #define GPU_FAMILY(gpu_core)                                                                                 \
-    .core = (gpu_core), .schedule_keys = {gpu_schedule_keys, GPU_SCHEDULE_KEY_COUNT},                        \
-    .constraints = gpu_constraints, .constraint_count = GPU_CONSTRAINT_COUNT, .knobs = gpu_knobs,            \
-    .knob_count = GPU_KNOB_COUNT, .error_key = GPU_ERROR_PERCENT, .accepts = gpu_accepts,                    \
-    .peak_gflops = gpu_peak_gflops, .peak_gb_per_s = gpu_peak_gb_per_s, .complete = gpu_complete,            \
-    .lower = gpu_lower, .price = gpu_price, .clock_mhz = gpu_clock_mhz, .kernel = gpu_kernel,                \
-    .bound_us = gpu_bound_us, .estimate_us = gpu_estimate_us
+    .core = (gpu_core), .level_names = {"dram", "l2", "shared", "l1"},                                       \
+    .schedule_keys = {gpu_schedule_keys, GPU_SCHEDULE_KEY_COUNT}, .constraints = gpu_constraints,            \
+    .constraint_count = GPU_CONSTRAINT_COUNT, .knobs = gpu_knobs, .knob_count = GPU_KNOB_COUNT,              \
+    .error_key = GPU_ERROR_PERCENT, .accepts = gpu_accepts, .peak_gflops = gpu_peak_gflops,                  \
+    .peak_gb_per_s = gpu_peak_gb_per_s, .complete = gpu_complete, .lower = gpu_lower, .price = gpu_price,    \
+    .clock_mhz = gpu_clock_mhz, .kernel = gpu_kernel, .bound_us = gpu_bound_us,                              \
+    .estimate_us = gpu_estimate_us
 
 static inline const GpuCore *gpu_core(const Machine *machine) {
     return machine->family->core;

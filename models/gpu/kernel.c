@@ -1,6 +1,7 @@
 /* One block on one core, with its data always in time: what `kernel` shows. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
+#include "models/gpu/constraints.h"
 
 #include <inttypes.h>
 
@@ -48,9 +49,10 @@ bool gpu_kernel(const Job *job, const Schedule *given, KernelReport *report, Err
         return false;
     const GpuBlock block = gpu_block(job, &schedule);
     const GpuOccupancy occupancy = gpu_occupancy(machine, &block);
-    GpuTiming timing;
-    if (!gpu_time(machine, &block, occupancy.blocks, &timing, error))
+    GpuKernelTiming timed;
+    if (!gpu_time(machine, &block, occupancy.blocks, &timed, error))
         return false;
+    const GpuTiming timing = timed.timing;
     const int64_t steps = ceil_div(job->problem->k, block.tile_k);
     const bool has_producer = block.kernel == GPU_SPECIALIZED;
     const double step_cycles =

@@ -1,7 +1,7 @@
 /* The values that the tuner tries for each key. The rules of thumb here leave out only what another choice
  * does at least as well; none makes a schedule illegal. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
 
 enum { LEAST_SLICE_STEPS = 2, MOST_SPLIT = 256, MOST_SPLIT_CHOICES = 6, BAND_ROWS = 2048 };
 

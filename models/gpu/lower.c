@@ -1,18 +1,15 @@
 /* Turns a GPU schedule into a trace. All the warps of a role are one actor, so the barriers between them are
  * inside the block's kernel. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
-
-const int gpu_kernel_settings[GPU_KERNEL_SETTING_COUNT] = {
-    GPU_TILE_M, GPU_TILE_N, GPU_TILE_K, GPU_WARPS,    GPU_THREAD_M,           GPU_THREAD_N,
-    GPU_WARP_M, GPU_WARP_N, GPU_STAGES, GPU_PREFETCH, GPU_REPORTED_REGISTERS, GPU_REPORTED_SHARED_BYTES,
-};
+#include "isa/finish.h"
+#include "models/gpu/block.h"
+#include "models/gpu/forecast.h"
 
 typedef struct {
     Trace *trace;
     GpuBlock block;
     GpuPipeline pipeline;
-    bool posts_stores;
+    bool posts_stores, reads_c;
     int ahead, kernel;
     int shared[2]; /* of A and B */
     int loaded[2]; /* where their copies land: in registers, or the same */
@@ -29,12 +26,13 @@ static void add_operand_buffers(Lowering *lowering, const Machine *machine, Oper
     const GpuBlock *block = &lowering->block;
     const bool is_a = operand == OPERAND_A;
     Buffer buffer = {
-        .operand = operand,
+        .axes = lowering->trace->tensors[operand].axes,
+        .dtype = (Dtype)block->dtype,
         .sharing = lowering->pipeline == GPU_PRODUCER ? SHARING_QUEUE : SHARING_PRIVATE,
         .slots = (int)gpu_buffers(machine, block),
-        .element_bytes = dtype_bytes((Dtype)block->dtype),
+        .tensor = (int)operand,
     };
-    buffer.slot_bytes = (is_a ? block->tile_m : block->tile_n) * block->tile_k * buffer.element_bytes;
+    buffer.slot_bytes = (is_a ? block->tile_m : block->tile_n) * block->tile_k * dtype_bytes(buffer.dtype);
     lowering->shared[operand] = add_buffer(lowering->trace, is_a ? "a" : "b", "shared", buffer);
     lowering->loaded[operand] = lowering->shared[operand];
     if (lowering->pipeline == GPU_THROUGH_REGISTERS) {
@@ -44,31 +42,46 @@ static void add_operand_buffers(Lowering *lowering, const Machine *machine, Oper
     }
 }
 
-static int add_c_buffer(const Lowering *lowering, const char *name, const char *memory, int element_bytes) {
-    const int64_t bytes = lowering->block.tile_m * lowering->block.tile_n * element_bytes;
-    return add_buffer(
-        lowering->trace, name, memory,
-        (Buffer){.operand = OPERAND_C, .slots = 1, .element_bytes = element_bytes, .slot_bytes = bytes});
+static int add_c_buffer(const Lowering *lowering, const char *name, const char *memory, Dtype dtype) {
+    const int64_t bytes = lowering->block.tile_m * lowering->block.tile_n * dtype_bytes(dtype);
+    return add_buffer(lowering->trace, name, memory,
+                      (Buffer){.axes = lowering->trace->tensors[OPERAND_C].axes,
+                               .dtype = dtype,
+                               .slots = 1,
+                               .slot_bytes = bytes,
+                               .tensor = OPERAND_C});
 }
 
-static void declare(Lowering *lowering, const Job *job, const Schedule *schedule) {
+static void declare_work(Trace *trace, const Job *job, const Schedule *schedule) {
+    const int64_t *value = schedule->value;
+    const int64_t size[DIM_COUNT] = {1, value[GPU_TILE_M], value[GPU_TILE_N], gpu_slice_depth(job, schedule)};
+    trace_declare_product(trace, job->problem);
+    trace->has_grid = true;
+    trace->grid = gpu_grid(schedule);
+    TileClass *tiles = trace_add_class(trace, "all");
+    product_cut_tiles(trace, tiles, size, value[GPU_SPLIT_K]);
+    tiles->band = gpu_band(schedule);
+}
+
+static void declare_block(Lowering *lowering, const Job *job, const Schedule *schedule) {
     const GpuBlock *block = &lowering->block;
-    const int out_bytes = gpu_store_element_bytes(block);
+    const Dtype sums = dtype_of_sums((Dtype)block->dtype);
+    const Dtype out = block->atomic ? sums : dtype_stored((Dtype)block->out_dtype);
     add_operand_buffers(lowering, job->machine, OPERAND_A);
     add_operand_buffers(lowering, job->machine, OPERAND_B);
-    lowering->sums = add_c_buffer(lowering, "c", "registers", block->dtype == DTYPE_FP64 ? 8 : 4);
-    if (block->beta && !block->atomic)
-        lowering->old = add_c_buffer(lowering, "c_old", "registers", out_bytes);
-    lowering->out = add_c_buffer(lowering, "c_out",
-                                 lowering->pipeline == GPU_PRODUCER ? "shared" : "registers", out_bytes);
+    lowering->sums = add_c_buffer(lowering, "c", "registers", sums);
+    if (lowering->reads_c)
+        lowering->old = add_c_buffer(lowering, "c_old", "registers", out);
+    lowering->out =
+        add_c_buffer(lowering, "c_out", lowering->pipeline == GPU_PRODUCER ? "shared" : "registers", out);
     lowering->kernel = trace_add_kernel(lowering->trace, "block",
                                         gpu_schedule_keys[GPU_INSTRUCTION].words[block->instruction]);
-    for (int i = 0; i < GPU_KERNEL_SETTING_COUNT; i++) {
-        const int key = gpu_kernel_settings[i];
-        if (schedule->value[key] > 0)
+    for (int key = GPU_TILE_M; key <= GPU_PREFETCH; key++)
+        if (key != GPU_WARPS && schedule->value[key] > 0)
             trace_kernel_set(lowering->trace, lowering->kernel, gpu_schedule_keys[key].name,
                              schedule->value[key]);
-    }
+    if (lowering->pipeline == GPU_PRODUCER)
+        trace_kernel_set(lowering->trace, lowering->kernel, "producer", 1);
 }
 
 static Statement *run_kernel(const Lowering *lowering, Op op, int from, int to) {
@@ -82,14 +95,15 @@ static void on_both(const Lowering *lowering, Op op, int keep) {
         trace_append(lowering->trace, op, TRACE_MEMORY, lowering->loaded[operand])->keep = keep;
 }
 
-/* Fetches the steps from `least` to `most` ahead, within the tile. */
-static void fetch(const Lowering *lowering, int least, int most, bool first_only) {
+/* Fetches the step that is so many ahead, within the tile. */
+static void fetch(const Lowering *lowering, int ahead, bool first_only) {
     const int64_t sharers[] = {lowering->block.cluster_n, lowering->block.cluster_m};
     for (int operand = OPERAND_A; operand <= OPERAND_B; operand++) {
-        Statement *copy = trace_append(lowering->trace, OP_COPY, TRACE_MEMORY, lowering->loaded[operand]);
-        copy->ahead_least = least;
-        copy->ahead_most = most;
-        copy->within = most > 0 || first_only ? trace_depth(lowering->trace) - 1 : 0;
+        Statement *copy =
+            trace_append_copy(lowering->trace, operand, TRACE_MEMORY, lowering->loaded[operand]);
+        copy->kernel = lowering->kernel;
+        copy->ahead_least = copy->ahead_most = ahead;
+copy->within = ahead > 0 || first_only ? trace_depth(lowering->trace) - 1 : 0;
         copy->first_only = first_only;
         if (sharers[operand] > 1) {
             copy->mode = COPY_MULTICAST;
@@ -106,34 +120,36 @@ static void multiply(const Lowering *lowering) {
 static void step_without_producer(const Lowering *lowering) {
     const bool through_registers = lowering->pipeline == GPU_THROUGH_REGISTERS;
     const int ahead = lowering->ahead;
-    fetch(lowering, 0, ahead > 0 ? ahead - 1 : 0, ahead > 0);
+    for (int step = 0; step == 0 || step < ahead; step++)
+ fetch(lowering, step, ahead > 0);
     on_both(lowering, OP_WAIT, 0);
     for (int operand = OPERAND_A; through_registers && operand <= OPERAND_B; operand++)
         run_kernel(lowering, OP_MOVE, lowering->loaded[operand], lowering->shared[operand]);
     if (ahead > 0 && through_registers)
-        fetch(lowering, ahead, ahead, false);
+        fetch(lowering, ahead, false);
     multiply(lowering);
     if (ahead > 0 && !through_registers)
-        fetch(lowering, ahead, ahead, false);
+        fetch(lowering, ahead, false);
 }
 
 static void epilogue(const Lowering *lowering) {
     Trace *trace = lowering->trace;
     const bool persistent = trace->grid.blocks > 0;
-    if (lowering->block.beta && !lowering->block.atomic) {
-        trace_append(trace, OP_COPY, TRACE_MEMORY, lowering->old);
-        trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
-        trace_append(trace, OP_ADD, lowering->old, lowering->sums);
+    if (lowering->reads_c) {
+        trace_append_copy(trace, OPERAND_C, TRACE_MEMORY, lowering->old)->kernel = lowering->kernel;
+ trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
+        run_kernel(lowering, OP_ADD, lowering->old, lowering->sums);
     }
     if (lowering->posts_stores)
         trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
     run_kernel(lowering, OP_MOVE, lowering->sums, lowering->out);
-    trace_append(trace, OP_COPY, lowering->out, TRACE_MEMORY)->mode =
-        lowering->block.atomic ? COPY_ACCUMULATE : COPY_PLAIN;
+    Statement *store = trace_append_copy(trace, OPERAND_C, lowering->out, TRACE_MEMORY);
+    store->kernel = lowering->kernel;
+    store->mode = lowering->block.atomic ? COPY_ACCUMULATE : COPY_PLAIN;
     if (!lowering->posts_stores)
         trace_append(trace, OP_DRAIN, lowering->out, TRACE_MEMORY);
     else if (!persistent)
-        run_kernel(lowering, OP_CALL, TRACE_MEMORY, TRACE_MEMORY);
+        run_kernel(lowering, OP_FLUSH, lowering->out, TRACE_MEMORY);
 }
 
 /* A producer cannot start before its block does. */
@@ -149,18 +165,18 @@ static void begin_tiles(const Lowering *lowering, const char *role, bool multipl
     trace_begin_role(lowering->trace, role);
     if (persistent)
         set_up(lowering, multiplies);
-    trace_begin_grid(lowering->trace);
+    trace_begin_tiles(lowering->trace);
     if (!persistent)
         set_up(lowering, multiplies);
     if (multiplies)
-        trace_append(lowering->trace, OP_CLEAR, TRACE_MEMORY, lowering->sums);
+        run_kernel(lowering, OP_CLEAR, TRACE_MEMORY, lowering->sums);
     trace_begin_loop(lowering->trace, "step", DIM_K, lowering->block.tile_k);
 }
 
 static void lower_producer(const Lowering *lowering) {
     begin_tiles(lowering, "producer", false);
     on_both(lowering, OP_ACQUIRE, 0);
-    fetch(lowering, 0, 0, false);
+    fetch(lowering, 0, false);
     trace_end_loop(lowering->trace);
     trace_end_loop(lowering->trace);
 }
@@ -189,10 +205,10 @@ void gpu_lower(const Job *job, const Schedule *schedule, Trace *trace) {
     lowering.pipeline = gpu_core(job->machine)->pipeline(job->machine, &lowering.block);
     lowering.ahead = (int)gpu_look_ahead(job->machine, &lowering.block);
     lowering.posts_stores = gpu_posts_stores(job->machine, schedule->value[GPU_PERSISTENT]);
+    lowering.reads_c = job->problem->beta && !lowering.block.atomic;
     trace_init(trace, job->machine->family->name);
-    trace->has_grid = true;
-    trace->grid = gpu_grid(job, schedule);
-    declare(&lowering, job, schedule);
+    declare_work(trace, job, schedule);
+    declare_block(&lowering, job, schedule);
     if (lowering.pipeline == GPU_PRODUCER)
         lower_producer(&lowering);
     lower_multipliers(&lowering);

@@ -1,47 +1,52 @@
-/* The bytes that a tile moves at each level of memory, averaged over the grid.
- *
- * The blocks that run at once walk K side by side, so a panel of A or B that several of them want comes from
- * main memory once. Whether it is still in L2 for later blocks depends on the bytes touched in between, which
- * follow from the tile order. L2 starts empty, and need not be written back by the kernel's end. Ignored:
- * set conflicts, address translation, and blocks that fall so far behind that their panels have left L2. */
+/* The blocks that run at once take their steps side by side, so bytes that several of them want come from
+ * main memory once. Whether they are still in L2 for later blocks depends on the bytes touched in between,
+ * which follow from the order of the tiles. L2 starts empty, and need not be written back by the kernel's
+ * end. Ignored: set conflicts, address translation, and blocks that fall so far behind that their bytes have
+ * left L2.
+ */
+#include "models/gpu/traffic.h"
+
 #include "base/arith.h"
-#include "models/gpu/launch.h"
 
 #include <math.h>
+#include <string.h>
 
-/* The part of the grid that so many successive blocks cover, in tiles. */
+/* Which of a plane's two axes an access varies along. */
+enum { ALONG_NEITHER, ALONG_ROWS, ALONG_COLUMNS, ALONG_BOTH, PLANE_AXES = 2 };
+
+/* L2 masks a write by the byte, but takes no less time for it than for this many. */
+enum { LEAST_WRITE_BYTES = 32 };
+
+/* The part of a plane that so many successive blocks cover, in tiles. */
 typedef struct {
     double rows, columns;
-} Window;
+} Patch;
 
-/* How one step of A or B lies in memory. */
+/* One class of tiles. The arrays are by ALONG_. */
 typedef struct {
-    int64_t bytes, pitch_bytes;
-} Rows;
-
-static Rows rows_of(const GpuLaunch *launch, Operand operand) {
-    const Problem *problem = launch->job->problem;
-    const GpuBlock *block = &launch->block;
-    const int64_t size = dtype_bytes(problem->dtype);
-    if (operand == OPERAND_A ? !problem->a_transposed : problem->b_transposed)
-        return (Rows){block->tile_k * size, problem->k * size};
-    return operand == OPERAND_A ? (Rows){block->tile_m * size, problem->m * size}
-                                : (Rows){block->tile_n * size, problem->n * size};
-}
+    const GpuLaunch *launch;
+    const Tiling *tiling;
+    double rows, columns, band, tiles;
+    double loads[ALONG_BOTH + 1];   /* times that main memory gives a byte, in one plane */
+    double sharers[ALONG_BOTH + 1]; /* tiles of the plane that want it */
+    double visits[ALONG_BOTH + 1];  /* separate times at which those want it */
+    double repeat_miss_chance;      /* of a byte that one tile wants again */
+} Plane;
 
 /* What cores read for each useful byte. */
-static double sector_waste(const Machine *machine, Rows rows) {
-    if (rows.bytes >= rows.pitch_bytes)
+static double sector_waste(const Machine *machine, const GpuAccess *access) {
+    if (access->row_bytes >= access->pitch_bytes)
         return 1;
-    const int64_t starts = rows.bytes | rows.pitch_bytes | machine_whole(machine, GPU_L2_SECTOR_BYTES);
-    const int64_t alignment = starts & -starts;
-    return (double)(rows.bytes + machine_whole(machine, GPU_L2_SECTOR_BYTES) - alignment) /
-           (double)rows.bytes;
+    const int64_t sector_bytes = machine_whole(machine, GPU_L2_SECTOR_BYTES);
+    const int64_t starts = access->row_bytes | access->pitch_bytes | sector_bytes;
+    return (double)(access->row_bytes + sector_bytes - (starts & -starts)) / (double)access->row_bytes;
 }
 
 /* Each row of a tile opens a page of its own, unless the rows follow each other. */
-static double page_waste(const Machine *machine, Rows rows) {
-    return rows.bytes >= rows.pitch_bytes ? 1 : 1 + machine->value[GPU_DRAM_ROW_BYTES] / (double)rows.bytes;
+static double page_waste(const Machine *machine, const GpuAccess *access) {
+    return access->row_bytes >= access->pitch_bytes
+               ? 1
+               : 1 + machine->value[GPU_DRAM_ROW_BYTES] / (double)access->row_bytes;
 }
 
 /* Replacement is not strictly by age, so hits fade around the capacity and do not stop at it. */
@@ -53,123 +58,245 @@ static double miss_chance(const Machine *machine, double distance_bytes) {
     return steep / (1 + steep);
 }
 
-static Window window_of(const GpuLaunch *launch, double blocks) {
-    const double rows = (double)launch->rows;
-    const double columns = (double)launch->columns;
-    const double tiles = fmin(blocks, rows * columns);
-    const double height = fmin(rows, fmax(fmin((double)launch->grid.band, tiles), tiles / columns));
-    return (Window){height, tiles / height};
+static Patch patch_of(const Plane *plane, double blocks) {
+    const double tiles = fmin(blocks, plane->rows * plane->columns);
+    const double height = fmin(plane->rows, fmax(fmin(plane->band, tiles), tiles / plane->columns));
+    return (Patch){height, tiles / height};
 }
 
 /* Neighbouring cores that ask for the same line at about the same time are served by one read of L2. Blocks
  * start in step and wander apart: the sooner, the more of them share a core and the further they read ahead.
  */
-static double merged_share(const GpuLaunch *launch, Operand operand) {
-    const Machine *machine = launch->job->machine;
-    const GpuCore *core = gpu_core(machine);
-    if (!core->merging)
+static double merged_share(const Plane *plane, const GpuAccess *access) {
+    const GpuLaunch *launch = plane->launch;
+    const GpuCore *core = gpu_core(launch->machine);
+    if (!core->merging || (access->varies & ALONG_BOTH) == ALONG_BOTH)
         return 0;
-    const GpuMerging merging = core->merging(machine);
+    const GpuMerging merging = core->merging(launch->machine);
     if (merging.fraction == 0)
         return 0;
-    const Grid *grid = &launch->grid;
-    const double cluster_blocks = (double)(grid->cluster_m * grid->cluster_n);
-    const Window neighbours = window_of(launch, fmin(merging.cores * cluster_blocks, (double)launch->lanes));
-    const double sharers = operand == OPERAND_A ? neighbours.columns / (double)grid->cluster_n
-                                                : neighbours.rows / (double)grid->cluster_m;
-    const double step_bytes = (double)gpu_step_bytes(&launch->block);
-    const double flying_bytes = launch->slots * (double)max64(1, launch->ahead) * step_bytes;
-    const double loaded_bytes = (double)launch->tiles / launch->sites * (double)launch->steps * step_bytes;
+    const int64_t *cluster = launch->grid.cluster;
+    const double cluster_blocks = (double)(cluster[0] * cluster[1]);
+    const Patch neighbours = patch_of(plane, fmin(merging.cores * cluster_blocks, (double)launch->lanes));
+    const double sharers = (access->varies & ALONG_ROWS ? 1 : neighbours.rows / (double)cluster[0]) *
+                           (access->varies & ALONG_COLUMNS ? 1 : neighbours.columns / (double)cluster[1]);
+    const GpuSteps *steps = &launch->steps;
+    const double flying_bytes = launch->slots * (double)max64(1, steps->ahead) * steps->bytes;
+    const double loaded_bytes = (double)launch->tiles / launch->sites * steps->count * steps->bytes;
     const double wandered =
         pow(launch->slots * flying_bytes / merging.flying_bytes, merging.flying_exponent) *
         log(1 + loaded_bytes / merging.loaded_bytes);
-    const Rows rows = rows_of(launch, operand);
     return merging.fraction * (1 - 1 / fmax(1, sharers)) / (1 + merging.decay * wandered) *
            (cluster_blocks > 1 ? merging.cluster_fraction : 1) *
-           ((rows.bytes | rows.pitch_bytes) % merging.line_bytes ? merging.part_line_fraction : 1);
+           ((access->row_bytes | access->pitch_bytes) % merging.line_bytes ? merging.part_line_fraction : 1);
 }
 
-static GpuReads port_reads(const GpuLaunch *launch, Operand operand, double panel_bytes) {
-    const Machine *machine = launch->job->machine;
-    const GpuBlock *block = &launch->block;
-    const bool is_a = operand == OPERAND_A;
-    const Rows rows = rows_of(launch, operand);
-    GpuReads reads = {.port_bytes = panel_bytes * sector_waste(machine, rows)};
-    reads.l2_bytes = reads.port_bytes * (1 - merged_share(launch, operand));
-    if (launch->pipeline == GPU_PRODUCER) {
+static GpuBytes core_side_bytes(const Plane *plane, const GpuAccess *access) {
+    const Machine *machine = plane->launch->machine;
+    GpuBytes bytes = {.asked_bytes = access->bytes};
+    if (access->stores) {
+        const double run_bytes =
+            (double)(access->row_bytes < access->pitch_bytes ? access->row_bytes : LEAST_WRITE_BYTES);
+        bytes.port_bytes = bytes.l2_bytes = bytes.l2_busy_bytes =
+            access->bytes * fmax(1, LEAST_WRITE_BYTES / run_bytes);
+        return bytes;
+    }
+    bytes.port_bytes = access->bytes * sector_waste(machine, access);
+    bytes.l2_bytes = bytes.l2_busy_bytes =
+        bytes.port_bytes * (1 - merged_share(plane, access)) / access->sharers;
+    if (access->by_tma) {
         /* TMA fills what lies beyond the edge at its usual pace, and for each such row all cores read one
          * spot. */
-        const int64_t whole_bytes =
-            (is_a ? block->tile_m : block->tile_n) * launch->depth * dtype_bytes((Dtype)block->dtype);
-        const double outside_bytes = fmax(0, (double)whole_bytes - panel_bytes);
-        reads.port_bytes += outside_bytes;
-        reads.l2_bytes += outside_bytes * gpu_core(machine)->edge_cost(machine);
+        const double outside_bytes = fmax(0, access->whole_bytes - access->bytes);
+        bytes.port_bytes += outside_bytes;
+        bytes.l2_busy_bytes += outside_bytes * gpu_core(machine)->edge_cost(machine) / access->sharers;
     }
-    reads.l2_bytes /= (double)(is_a ? block->cluster_n : block->cluster_m);
-    return reads;
+    return bytes;
 }
 
-/* A panel of A is wanted again by the next window along its band; a panel of B by the next band. */
-static void count_dram_reads(const GpuLaunch *launch, const double panel_bytes[2], GpuTraffic *traffic) {
-    const Machine *machine = launch->job->machine;
-    const double rows = (double)launch->rows;
-    const double columns = (double)launch->columns;
-    const Window window = window_of(launch, (double)launch->lanes);
-    const double a_bytes = window.rows * panel_bytes[OPERAND_A];
-    const double column_bytes = panel_bytes[OPERAND_B] + window.rows * traffic->store_bytes;
+/* Whether an earlier access of the tile has the same bytes. */
+static bool follows_its_like(const GpuAccess *accesses, int index, bool in_direction) {
+    for (const GpuAccess *other = accesses; other < accesses + index; other++)
+        if (other->tensor == accesses[index].tensor && other->varies == accesses[index].varies &&
+            other->distinct_bytes >= accesses[index].distinct_bytes &&
+            (!in_direction || other->stores == accesses[index].stores))
+            return true;
+    return false;
+}
+
+/* What varies along the rows alone is wanted again by the next patch along its band; what varies along the
+ * columns alone, by the next band; and what varies along neither, by the next wave. */
+static void count_plane_loads(Plane *plane, const GpuAccess *accesses, int count) {
+    const Machine *machine = plane->launch->machine;
+    double bytes[ALONG_BOTH + 1] = {0};
+    for (int i = 0; i < count; i++)
+        bytes[accesses[i].varies & ALONG_BOTH] +=
+            follows_its_like(accesses, i, false) ? 0 : accesses[i].distinct_bytes;
+    const Patch patch = patch_of(plane, (double)plane->launch->lanes);
+    const double band_bytes = bytes[ALONG_NEITHER] + patch.rows * bytes[ALONG_ROWS];
+    const double column_bytes = bytes[ALONG_COLUMNS] + patch.rows * bytes[ALONG_BOTH];
     /* Waves do not end where bands do, so a band is cut once more than its length asks for. */
-    const double waves = rows * columns / (window.rows * window.columns);
-    const double cuts = (1 - 1 / waves) * fmin(1, (double)launch->grid.band / window.rows);
-    const double windows = fmin(columns, columns / window.columns + cuts);
-    const double bands = rows / window.rows;
-    const double a_loads = 1 + (windows - 1) * miss_chance(machine, a_bytes + window.columns * column_bytes);
-    const double b_loads = 1 + (bands - 1) * miss_chance(machine, a_bytes + columns * column_bytes);
-    traffic->reads[OPERAND_A].dram_bytes = panel_bytes[OPERAND_A] * a_loads / columns;
-    traffic->reads[OPERAND_B].dram_bytes = panel_bytes[OPERAND_B] * b_loads / rows;
-    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++)
-        traffic->reads[operand].dram_busy_bytes =
-            traffic->reads[operand].dram_bytes * page_waste(machine, rows_of(launch, (Operand)operand));
-    traffic->miss_chance = (a_loads / windows + b_loads / bands) / 2;
+    const double waves = plane->rows * plane->columns / (patch.rows * patch.columns);
+    const double cuts = (1 - 1 / waves) * fmin(1, plane->band / patch.rows);
+    const double visits[] = {waves, fmin(plane->columns, plane->columns / patch.columns + cuts),
+                             plane->rows / patch.rows, 1};
+    const double sharers[] = {plane->rows * plane->columns, plane->columns, plane->rows, 1};
+    plane->repeat_miss_chance = miss_chance(machine, band_bytes + patch.columns * column_bytes);
+    for (int along = ALONG_NEITHER; along <= ALONG_BOTH; along++) {
+        plane->visits[along] = visits[along];
+        plane->sharers[along] = sharers[along];
+        plane->loads[along] =
+            1 + (visits[along] - 1) * (along == ALONG_COLUMNS
+                                           ? miss_chance(machine, band_bytes + plane->columns * column_bytes)
+                                           : plane->repeat_miss_chance);
+    }
 }
 
-static void count_c(const GpuLaunch *launch, GpuTraffic *traffic) {
-    const Machine *machine = launch->job->machine;
-    const Problem *problem = launch->job->problem;
+/* Main memory's bytes for an access, over the planes that want the same ones. */
+typedef struct {
+    double distinct_bytes; /* of the whole class */
+    double share;          /* of a plane's own loads that go to main memory */
+} Reuse;
+
+static Reuse reuse_between_planes(const Plane *plane, const GpuAccess *access) {
+    Reuse reuse = {access->distinct_bytes * plane->rows * plane->columns /
+                       plane->sharers[access->varies & ALONG_BOTH],
+                   1};
+    for (int i = PLANE_AXES; i < TRACE_MOST_AXES; i++) {
+        const double planes = (double)plane->tiling->counts[i];
+        if (access->varies >> i & 1U)
+            reuse.distinct_bytes *= planes;
+        else if (planes > 1)
+            reuse.share *=
+                (1 + (planes - 1) * miss_chance(plane->launch->machine, reuse.distinct_bytes)) / planes;
+    }
+    return reuse;
+}
+
+/* Returns the share of a class's bytes that L2 does not hold from the classes before it. Those take the
+ * tensor's bytes first, wherever their tiles lie; and classes that are small enough to run together share
+ * them. */
+static double share_new_to_class(GpuTraffic *traffic, const Plane *plane, int tensor, double class_bytes) {
+    const double new_bytes =
+        fmin(class_bytes, traffic->tensor_bytes[tensor] - traffic->touched_bytes[tensor]);
+    traffic->touched_bytes[tensor] += new_bytes;
+    if (new_bytes >= class_bytes)
+        return 1;
+    double distance_bytes = 0;
+    for (int i = 0; i < TRACE_MOST_TENSORS; i++)
+        distance_bytes += traffic->touched_bytes[i];
+    const double apart = fmin(1, plane->tiles / (double)plane->launch->lanes);
+    return (new_bytes +
+            (class_bytes - new_bytes) * apart * miss_chance(plane->launch->machine, distance_bytes)) /
+           class_bytes;
+}
+
+static void add_bytes(GpuBytes *sum, const GpuBytes *part, double times) {
+    sum->asked_bytes += part->asked_bytes * times;
+    sum->port_bytes += part->port_bytes * times;
+    sum->l2_bytes += part->l2_bytes * times;
+    sum->dram_read_bytes += part->dram_read_bytes * times;
+    sum->dram_write_bytes += part->dram_write_bytes * times;
+    sum->l2_busy_bytes += part->l2_busy_bytes * times;
+    sum->dram_busy_bytes += part->dram_busy_bytes * times;
+}
+
+static void add_access(GpuTraffic *traffic, const Plane *plane, const GpuAccess *accesses, int index) {
+    const GpuAccess *access = &accesses[index];
+    const int along = (int)(access->varies & ALONG_BOTH);
+    const bool is_first = !follows_its_like(accesses, index, true);
+    Reuse reuse = reuse_between_planes(plane, access);
+    if (is_first && !access->stores)
+        reuse.share *= share_new_to_class(traffic, plane, access->tensor, reuse.distinct_bytes);
+    const double missed_bytes = access->distinct_bytes * (is_first ? 1 : plane->repeat_miss_chance) +
+                                access->repeated_bytes * plane->repeat_miss_chance;
+    const double dram_bytes = missed_bytes * reuse.share * plane->loads[along] / plane->sharers[along];
+    GpuBytes bytes = core_side_bytes(plane, access);
+    bytes.dram_write_bytes = access->stores ? dram_bytes : 0;
+    bytes.dram_read_bytes = access->stores && !access->adds ? 0 : dram_bytes;
+    bytes.dram_busy_bytes =
+        bytes.dram_read_bytes * (access->stores ? 1 : page_waste(plane->launch->machine, access));
+    const double weight = plane->tiles / (double)plane->launch->tiles;
+    add_bytes(&traffic->accesses[index].bytes, &bytes, weight);
+    traffic->written_bytes += access->stores && is_first ? reuse.distinct_bytes : 0;
+    if (access->streams) {
+        traffic->miss_weight += weight;
+        traffic->miss_chance += weight * missed_bytes / (access->distinct_bytes + access->repeated_bytes) *
+                                reuse.share * plane->loads[along] / plane->visits[along];
+    }
+}
+
+void gpu_traffic_begin(GpuTraffic *traffic, int access_count, const double *tensor_bytes) {
+    memset(traffic, 0, offsetof(GpuTraffic, accesses) + (size_t)access_count * sizeof traffic->accesses[0]);
+    traffic->access_count = access_count;
+    traffic->miss_weight = traffic->written_bytes = 0;
+    for (int i = 0; i < TRACE_MOST_TENSORS; i++) {
+        traffic->tensor_bytes[i] = tensor_bytes ? tensor_bytes[i] : INFINITY;
+        traffic->touched_bytes[i] = 0;
+    }
+}
+
+void gpu_traffic_add(GpuTraffic *traffic, const GpuLaunch *launch, const Tiling *tiling, int64_t band,
+                     const GpuAccess *accesses) {
+    Plane plane = {launch,
+                   tiling,
+                   (double)tiling->counts[0],
+                   (double)tiling->counts[1],
+                   (double)(band > 0 ? band : tiling->counts[0]),
+                   1};
+    for (int i = 0; i < TRACE_MOST_AXES; i++)
+        plane.tiles *= (double)tiling->counts[i];
+    count_plane_loads(&plane, accesses, traffic->access_count);
+    for (int i = 0; i < traffic->access_count; i++) {
+        if (accesses[i].bytes <= 0)
+            continue;
+        traffic->accesses[i].stores = accesses[i].stores;
+        traffic->accesses[i].adds = accesses[i].adds;
+        traffic->accesses[i].streams = accesses[i].streams;
+        add_access(traffic, &plane, accesses, i);
+    }
+}
+
+/* At the end L2 holds what was written and what was streamed in the proportion in which they entered it. */
+static void leave_writes_in_l2(GpuTraffic *traffic, const GpuLaunch *launch) {
+    const double *value = launch->machine->value;
     const double tiles = (double)launch->tiles;
-    const double slices = (double)launch->grid.slices;
-    const double c_bytes = traffic->store_bytes * tiles / slices;
-    const double passes = 1 + (slices - 1) * miss_chance(machine, c_bytes / (double)problem->batch);
-    /* At the end L2 holds C and the operands in the proportion in which they entered it. */
-    const double read_bytes =
-        tiles * (traffic->reads[OPERAND_A].dram_bytes + traffic->reads[OPERAND_B].dram_bytes);
-    const double kept_bytes = machine->value[GPU_L2_BYTES] * machine->value[GPU_L2_USABLE_FRACTION] *
-                              c_bytes / (c_bytes + read_bytes);
-    traffic->dram_write_bytes = fmax(0, c_bytes * passes - kept_bytes) / tiles;
-    if (launch->block.atomic)
-        traffic->reads[OPERAND_C].dram_bytes = c_bytes * passes / tiles;
-    else if (problem->beta)
-        traffic->reads[OPERAND_C] = (GpuReads){c_bytes / tiles, c_bytes / tiles, c_bytes / tiles};
-    /* Writes cost more because the bus must turn round, which it need not where there are few reads. */
-    const double reads_a_write =
-        (read_bytes / tiles + traffic->reads[OPERAND_C].dram_bytes) / fmax(1, traffic->dram_write_bytes);
-    traffic->dram_write_cost = 1 + (machine->value[GPU_DRAM_WRITE_COST] - 1) * fmin(1, reads_a_write);
+    if (traffic->stores.dram_write_bytes <= 0)
+        return;
+    const double kept_bytes = value[GPU_L2_BYTES] * value[GPU_L2_USABLE_FRACTION] * traffic->written_bytes /
+                              (traffic->written_bytes + tiles * traffic->streamed.dram_read_bytes);
+    const double share = fmax(0, 1 - kept_bytes / (tiles * traffic->stores.dram_write_bytes));
+    traffic->stores.dram_write_bytes *= share;
+    for (int i = 0; i < traffic->access_count; i++)
+        traffic->accesses[i].bytes.dram_write_bytes *= share;
 }
 
-GpuTraffic gpu_traffic(const GpuLaunch *launch) {
-    const Problem *problem = launch->job->problem;
-    const double depth_bytes = (double)problem->k / (double)launch->grid.slices * dtype_bytes(problem->dtype);
-    double panel_bytes[] = {(double)problem->m / (double)launch->rows * depth_bytes,
-                            (double)problem->n / (double)launch->columns * depth_bytes};
-    GpuTraffic traffic = {.store_bytes = (double)problem->m / (double)launch->rows * (double)problem->n /
-                                         (double)launch->columns * gpu_store_element_bytes(&launch->block)};
-    for (int operand = OPERAND_A; operand <= OPERAND_B; operand++)
-        traffic.reads[operand] = port_reads(launch, (Operand)operand, panel_bytes[operand]);
-    /* A convolution's windows overlap: cores read each of them, but memory holds the input once. */
-    if (problem->is_convolution)
-        panel_bytes[OPERAND_A] *= problem_a_footprint(problem, problem->m, launch->depth) /
-                                  ((double)problem->m * (double)launch->depth);
-    count_dram_reads(launch, panel_bytes, &traffic);
-    count_c(launch, &traffic);
-
-    return traffic;
+void gpu_traffic_finish(GpuTraffic *traffic, GpuLaunch *launch) {
+    const double *value = launch->machine->value;
+    double write_ns = 0;
+    for (int i = 0; i < traffic->access_count; i++) {
+        const GpuBytes *bytes = &traffic->accesses[i].bytes;
+        const bool stores = traffic->accesses[i].stores;
+        add_bytes(stores                         ? &traffic->stores
+                  : traffic->accesses[i].streams ? &traffic->streamed
+                                                 : &traffic->other_reads,
+                  bytes, 1);
+        write_ns +=
+            stores ? bytes->l2_bytes /
+                         value[traffic->accesses[i].adds ? GPU_L2_ATOMIC_GB_PER_S : GPU_L2_WRITE_GB_PER_S]
+                   : 0;
+    }
+    traffic->write_gb_per_s =
+        write_ns > 0 ? traffic->stores.l2_bytes / write_ns : value[GPU_L2_WRITE_GB_PER_S];
+    traffic->miss_chance = traffic->miss_weight > 0 ? traffic->miss_chance / traffic->miss_weight : 1;
+    leave_writes_in_l2(traffic, launch);
+    /* Writes cost more because the bus must turn round, which it need not where there are few reads. */
+    const double read_bytes = traffic->streamed.dram_read_bytes + traffic->other_reads.dram_read_bytes +
+                              traffic->stores.dram_read_bytes;
+    traffic->dram_write_cost = 1 + (value[GPU_DRAM_WRITE_COST] - 1) *
+                                       fmin(1, read_bytes / fmax(1, traffic->stores.dram_write_bytes));
+    const double tiles = (double)launch->tiles;
+    gpu_launch_set_clock(launch,
+                         tiles * (traffic->streamed.dram_read_bytes + traffic->stores.dram_write_bytes),
+                         tiles * traffic->streamed.l2_busy_bytes);
 }

@@ -62,6 +62,7 @@ shuffle.latency_cycles: {value: 24, origin: assumed, source: "as on the H100"}
 l1.hit_cycles: {value: 41, origin: assumed, source: "as on the H100"}
 barrier_cycles: {value: 29, origin: assumed, source: "as on the H100"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
+block.interval_cycles: {value: 158, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 32768, origin: assumed, source: "as on the H100"}
 icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
 compiler.loads_in_flight: {value: 2, origin: assumed, source: "1 to 3 in machine code for the H100"}
@@ -100,5 +101,5 @@ l2.merge_loaded_bytes: {value: 1000000, origin: assumed, source: "as on the H100
 l2.latency_ns: {value: 146, origin: assumed, source: "as on the H100"}
 dram.latency_ns: {value: 193, origin: measured, source: "510 to 640 cycles against 206 to 400"}
 dram.gb_per_s: {value: 1460, origin: measured, source: "1420 to 1500: clpeak, RRZE gpu-benches"}
-dram.write_cost: {value: 1.721, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}
 dram.row_bytes: {value: 17.75, origin: assumed, source: "as on the H100"}

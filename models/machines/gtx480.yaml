@@ -62,6 +62,7 @@ shuffle.latency_cycles: {value: 104, origin: assumed, source: "it has no shuffle
 l1.hit_cycles: {value: 52, origin: assumed, source: "as shared memory"}
 barrier_cycles: {value: 40, origin: assumed}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "as on the H100"}
+block.interval_cycles: {value: 158, origin: assumed, source: "as on the H100"}
 icache.bytes: {value: 65536, origin: assumed, source: "32 KiB of 8-byte instructions"}
 icache.miss_cycles: {value: 2.462, origin: assumed, source: "as on the H100"}
 compiler.loads_in_flight: {value: 2, origin: assumed, source: "1 to 3 in machine code for the H100"}
@@ -100,5 +101,5 @@ l2.merge_loaded_bytes: {value: 1000000, origin: assumed, source: "as on the H100
 l2.latency_ns: {value: 171, origin: assumed, source: "240 cycles"}
 dram.latency_ns: {value: 257, origin: assumed, source: "400 to 800 cycles in all"}
 dram.gb_per_s: {value: 155, origin: measured, source: "of a peak of 177"}
-dram.write_cost: {value: 1.721, origin: assumed, source: "as on the H100"}
+dram.write_cost: {value: 1.1, origin: assumed, source: "as on the H100"}
 dram.row_bytes: {value: 17.75, origin: assumed, source: "as on the H100"}

@@ -62,6 +62,7 @@ shuffle.latency_cycles: {value: 24, origin: measured, source: "scripts/gpu/probe
 l1.hit_cycles: {value: 41, origin: measured, source: "scripts/gpu/probe.cu; with the addition that makes the address"}
 barrier_cycles: {value: 29, origin: measured, source: "scripts/gpu/probe.cu"}
 block.dispatch_cycles: {value: 50, origin: assumed, source: "too small to fit beside a kernel's own set-up"}
+block.interval_cycles: {value: 158, origin: measured, source: "scripts/gpu/probe.cu; empty blocks, 1.2 cycles apart on the whole chip"}
 icache.bytes: {value: 32768, origin: assumed}
 icache.miss_cycles: {value: 2.462, origin: fitted}
 compiler.loads_in_flight: {value: 2.2, origin: fitted, source: "least mean error in a scan; the simt kernels' machine code has 1 to 3"}
@@ -100,5 +101,5 @@ l2.merge_loaded_bytes: {value: 1000000, origin: fitted, source: "to Nsight Compu
 l2.latency_ns: {value: 146, origin: measured, source: "a chain of loads: 289 cycles"}
 dram.latency_ns: {value: 202, origin: measured, source: "a chain of loads: 689 cycles against 289"}
 dram.gb_per_s: {value: 3090, origin: measured, source: "reading 2 GiB"}
-dram.write_cost: {value: 1.721, origin: fitted}
+dram.write_cost: {value: 1.1, origin: fitted, source: "to the streaming kernels of h100-examples.csv; products hardly tell"}
 dram.row_bytes: {value: 17.75, origin: fitted}

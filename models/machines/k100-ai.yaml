@@ -56,7 +56,7 @@ l1.hit_cycles: {value: 152, origin: assumed, source: "measured on gfx936"}
 barrier_cycles: {value: 80, origin: assumed, source: "as on the AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
 workgroup.setup_cycles: {value: 1500, origin: assumed, source: "as on the AMD chips"}
-workgroup.output_cycles: {value: 16, origin: assumed, source: "as on the AMD chips"}
+workgroup.output_cycles: {value: 12, origin: assumed, source: "as on the AMD chips"}
 workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
 split_k.kernel_cycles: {value: 10000, origin: assumed, source: "as on the AMD chips"}
 

@@ -56,7 +56,7 @@ l1.hit_cycles: {value: 135, origin: assumed, source: "as on the MI100"}
 barrier_cycles: {value: 80, origin: fitted, source: "one round value for the three AMD chips"}
 branch_cycles: {value: 16, origin: assumed, source: "refilling the instruction buffer"}
 workgroup.setup_cycles: {value: 1500, origin: fitted, source: "one round value for the three AMD chips"}
-workgroup.output_cycles: {value: 16, origin: fitted, source: "one round value for the three AMD chips"}
+workgroup.output_cycles: {value: 12, origin: fitted, source: "one round value for the three AMD chips"}
 workgroup.atomic_cycles: {value: 2400, origin: assumed, source: "as on gfx908"}
 split_k.kernel_cycles: {value: 10000, origin: fitted, source: "one round value for the three AMD chips"}
 

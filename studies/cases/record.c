@@ -128,6 +128,13 @@ static void put_problem(json_t **record, const Problem *problem) {
     put(record, "conv", string_from(&convolution));
 }
 
+/* A trace that names no problem has no type or layout either. */
+static void blank_problem(json_t **record) {
+    static const char *const fields[] = {"batch", "dtype", "layout", "beta"};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        put(record, fields[i], json_null());
+}
+
 static void put_figures(json_t **record, const Result *result) {
     put(record, "cycles", result ? json_integer(result->sim.cycles) : json_null());
     put(record, "time_us", record_number(result ? result->time_us : NAN));
@@ -170,11 +177,34 @@ json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
     put(&record, "name", unless_empty(outcome->name));
     put(&record, "status", record_string(result ? "ok" : outcome->status));
     put_problem(&record, result ? &result->problem : outcome->problem);
+    if (result && result->problem.m == 0)
+        blank_problem(&record);
     put(&record, "schedule",
         record_schedule(provenance->machine->family, result ? &result->schedule : outcome->schedule));
     put_figures(&record, result);
     put_provenance(&record, provenance);
-    put(&record, "caveat", record_string(result ? result->caveat : NULL));
+    char caveats[CAVEATS_TEXT_BYTES];
+    put(&record, "caveat", record_string(caveats_describe(result ? result->caveats : 0, caveats)));
+    return record;
+}
+
+static json_t *record_counters(const Family *family, const Counters *counters) {
+#define CLASS_NAME(constant, name) name,
+    static const char *const class_names[] = {INSTRUCTION_CLASSES(CLASS_NAME)};
+    json_t *bytes = json_object();
+    for (int level = 0; level < MEMORY_LEVEL_COUNT; level++) {
+        json_t *sides = json_object();
+        put(&sides, "read", record_number(round(counters->of[COUNTER_READ_BYTES + level])));
+        put(&sides, "written", record_number(round(counters->of[COUNTER_WRITE_BYTES + level])));
+        put(&bytes, family->level_names[level], sides);
+    }
+    json_t *instructions = json_object();
+    for (int i = 0; i < INSTRUCTION_CLASS_COUNT; i++)
+        put(&instructions, class_names[i], record_number(round(counters->of[COUNTER_INSTRUCTIONS + i])));
+    json_t *record = json_object();
+    put(&record, "bytes", bytes);
+    put(&record, "instructions", instructions);
+    put(&record, "fmas", record_number(round(counters->of[COUNTER_FMAS])));
     return record;
 }
 
@@ -196,6 +226,7 @@ json_t *record_detailed(const Provenance *provenance, const Outcome *outcome) {
             append(&assumed, json_string(machine->family->machine_keys.keys[i].name));
     put(&record, "breakdown", breakdown);
     put(&record, "utilisation", utilisation);
+    put(&record, "counters", record_counters(machine->family, &sim->counters));
     put(&record, "events", json_integer(sim->events));
     put(&record, "assumed", assumed);
     return record;

@@ -32,7 +32,7 @@ typedef struct {
 json_t *record_row(const Provenance *provenance, const Outcome *outcome);
 /* Only the fields from m to conv. */
 json_t *record_problem(const Problem *problem);
-/* A row, and with a result `breakdown`, `utilisation`, `events` and `assumed`. */
+/* A row, and with a result `breakdown`, `utilisation`, `counters`, `events` and `assumed`. */
 json_t *record_detailed(const Provenance *provenance, const Outcome *outcome);
 /* `best`, `top`, `space`, the confirmation and the edge split. */
 json_t *record_tuning(const Provenance *provenance, const Tuning *tuning);

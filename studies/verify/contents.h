@@ -1,71 +1,75 @@
-/* What main memory and the buffers hold.
+/* What a tensor or a slot holds.
  *
- * Every tile is known by its coordinates. For C there is also a ledger: C is cut into cells wherever any tile
- * of the trace starts or ends, and each cell records which values of K have been added to it. That proves
- * coverage at a small part of the cost of the numbers, which are carried too if the problem is small. */
+ * Every tile is known by its coordinates. Where a problem's sums may lie there is also a ledger, which
+ * records for each cell which values of K have been added to it. That proves coverage at a small part of the
+ * cost of the numbers, which are carried too if the trace is small. */
 #ifndef STUDIES_VERIFY_CONTENTS_H
 #define STUDIES_VERIFY_CONTENTS_H
 
-#include "isa/cursor.h"
+#include "studies/verify/box.h"
 
-typedef enum { SIDE_BATCH, SIDE_ROWS, SIDE_COLUMNS, SIDE_COUNT } Side;
-
-/* A part of an operand, in elements or in cells. */
+/* One cell of a ledger. */
 typedef struct {
-    Range side[SIDE_COUNT];
-} Box;
-
-/* A range of K counts as hash(end) - hash(start), so ranges that join up sum to the same as the whole. */
-typedef struct {
-    uint64_t fingerprint;
-    uint32_t depth; /* values of K */
-    uint32_t olds;  /* times that C's first contents are in it */
+    uint64_t fingerprint; /* of all that it is the sum of */
+    uint32_t depth;       /* values of K */
+    uint16_t olds;        /* times that C's first contents are in it */
+    uint16_t lost_at;     /* if not 0, one past the index of a statement that made it more than such a sum */
 } Cell;
 
-/* Where C's cells start on each side, and then where the last one ends. Starts as {0}. */
+/* A tile, or `parts` gathered ones. Starts as {0}, but for `axes` and `has_ledger`. */
 typedef struct {
-    int32_t *at[SIDE_COUNT];
-    int64_t cells[SIDE_COUNT];
-} Cuts;
-
-/* A tile, or `parts` gathered ones. Starts as {0}. The numbers are small whole ones, and so exact. */
-typedef struct {
-    Box box, cell_box; /* the second is empty unless it holds C */
+    AxisList axes; /* from contents_axes */
+    bool has_ledger;
     int parts;
-    float *numbers;
+    int copy_of; /* the tensor, never stored to, of which it is an unchanged tile; or TRACE_NO_TENSOR */
+    /* Along that tensor's axes that it lacks, `box` says where the tile came from. */
+    Range box[TRACE_MOST_AXES], cell_box[TRACE_MOST_AXES];
+    double *numbers;
     Cell *cells;
     int64_t number_room, cell_room;
-} Block;
-
-Box box_of_tile(const Range range[DIM_COUNT], Operand operand);
-int64_t box_volume(const Box *box);
-bool box_contains(const Box *outer, const Box *inner);
-/* Counted row by row from the start of `outer`: where row `row` of `inner`, over all its batch, begins. */
-int64_t box_row_offset(const Box *outer, const Box *inner, int64_t row);
-int64_t box_rows(const Box *box);
-
-/* ERROR_INPUT if that makes more than `most_cells`. */
-bool cuts_find(const Trace *trace, const int64_t extent[DIM_COUNT], int64_t most_cells, Cuts *cuts,
-               Error *error);
-void cuts_free(Cuts *cuts);
-/* The cells of a tile of C, which lie among `around`; and the elements of cell number `index`. */
-Box cuts_cells(const Cuts *cuts, const Box *around, const Box *box);
-Box cuts_elements(const Cuts *cuts, int64_t index);
+} Contents;
 
 /* The tile that a statement works on. */
 typedef struct {
-    Box box, cell_box;
+    const AxisList *axes; /* along all others it is 1 long */
+    const Range *box;
+    Range cell_box[TRACE_MOST_AXES];
     bool with_numbers;
+    uint16_t lost_at; /* for the cells that the statement spoils */
 } Extract;
 
-/* Makes a block hold zeroes. False when out of memory. */
-bool block_reset(Block *block, const Extract *extract, int parts);
-void block_free(Block *block);
-/* Copies or adds a tile that both blocks contain. */
-void block_transfer(Block *to, int to_part, const Block *from, int from_part, const Extract *extract,
-                    bool adds);
-/* c += a * b over `depth`. Returns the most values of K that a cell then holds. */
-int64_t block_multiply(Block *c, const Block *a, const Block *b, const Extract *extract, Range depth);
-uint64_t depth_fingerprint(Range depth);
+/* The order in which numbers and cells are kept, whatever order the trace declares: that only affects timing.
+ * A problem's operands are kept as A[batch,m,k], B[batch,k,n] and C[batch,m,n]. */
+AxisList contents_axes(const Trace *trace, AxisSet axes);
+
+static inline Strides contents_number_strides(const Contents *contents, const Range *box, int part) {
+    return box_strides(&contents->axes, contents->box, box, part);
+}
+
+static inline Strides contents_cell_strides(const Contents *contents, const Range *cell_box, int part) {
+    return box_strides(&contents->axes, contents->cell_box, cell_box, part);
+}
+
+static inline void cell_add(Cell *to, const Cell *from) {
+    to->fingerprint += from->fingerprint;
+    to->depth += from->depth;
+    to->olds = (uint16_t)(to->olds + from->olds);
+    to->lost_at = to->lost_at ? to->lost_at : from->lost_at;
+}
+
+/* Makes room for a tile of any values, and takes what it allocates from `spare_bytes`. False if they go below
+ * 0, and when out of memory. */
+bool contents_shape(Contents *contents, const Extract *extract, int parts, int64_t *spare_bytes);
+void contents_zero(Contents *contents, const Extract *extract);
+void contents_free(Contents *contents);
+/* Notes that `to` is a copy of a tile of another slot. */
+void contents_inherit(Contents *to, const Contents *from);
+/* Marks a tile's cells as being no plain sums. */
+void contents_lose_track(Contents *contents, int part, const Extract *extract);
+/* Copies or adds a tile that both contain. */
+void contents_transfer(Contents *to, int to_part, const Contents *from, int from_part, const Extract *extract,
+                       bool adds);
+/* c += a * b, summed along `depth_axis`, in numbers alone. */
+void contents_multiply(Contents *c, const Contents *a, const Contents *b, const Range *box, int depth_axis);
 
 #endif

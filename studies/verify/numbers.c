@@ -8,11 +8,8 @@ static int64_t input_count(const Convolution *conv) {
     return saturating_mul(saturating_mul(conv->n, conv->c), saturating_mul(conv->h, conv->w));
 }
 
-int64_t numbers_count(const Problem *problem) {
-    const int64_t entry =
-        saturating_mul(problem->m + problem->n, problem->k) + saturating_mul(problem->m, problem->n);
-    return saturating_mul(entry, problem->batch) +
-           (problem->is_convolution ? input_count(&problem->convolution) : 0);
+int64_t numbers_beside_operands(const Problem *problem) {
+    return problem->is_convolution ? input_count(&problem->convolution) : 0;
 }
 
 /* From -3 to 3 but never 0, which would hide a missing product. Their sums stay far below 2^24. */
@@ -22,16 +19,22 @@ static void randomise(float *numbers, int64_t count, uint64_t seed) {
         numbers[i] = values[random_below(&seed, COUNT_OF(values))];
 }
 
+/* Four rows of B at a time, which spares most loads and stores of the sums. */
+static void add_to_row(float *restrict sums, const float *factors, const float *b, int64_t depth, int64_t n) {
+    int64_t k = 0;
+    for (; k + 4 <= depth; k += 4, b += 4 * n)
+        for (int64_t i = 0; i < n; i++)
+            sums[i] += factors[k] * b[i] + factors[k + 1] * b[n + i] + factors[k + 2] * b[2 * n + i] +
+                       factors[k + 3] * b[3 * n + i];
+    for (; k < depth; k++, b += n)
+        for (int64_t i = 0; i < n; i++)
+            sums[i] += factors[k] * b[i];
+}
+
 static void add_plain_product(const Problem *problem, const float *a, const float *b, float *c) {
     const int64_t n = problem->n;
-    for (int64_t row = 0; row < problem->batch * problem->m; row++) {
-        const float *b_entry = b + row / problem->m * problem->k * n;
-        for (int64_t k = 0; k < problem->k; k++) {
-            const float factor = a[row * problem->k + k];
-            for (int64_t column = 0; column < n; column++)
-                c[row * n + column] += factor * b_entry[k * n + column];
-        }
-    }
+    for (int64_t row = 0; row < problem->batch * problem->m; row++)
+        add_to_row(c + row * n, a + row * problem->k, b + row / problem->m * problem->k * n, problem->k, n);
 }
 
 static int64_t output_width(const Convolution *conv) {
@@ -109,22 +112,52 @@ static bool add_convolution(const Problem *problem, float *a, const float *filte
     return true;
 }
 
-float *numbers_create(const Problem *problem, float *a, float *b, float *c, bool c_starts_cleared) {
+static void widen(double *to, const float *from, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+/* For contents that must leave no mark on the result, a pattern that repeats will do. */
+static void scribble(double *numbers, int64_t count) {
+    float pattern[1021];
+    randomise(pattern, COUNT_OF(pattern), 3);
+    for (int64_t done = 0; done < count; done += COUNT_OF(pattern))
+        widen(numbers + done, pattern, min64(COUNT_OF(pattern), count - done));
+}
+
+/* Floats are exact here, and twice as fast. */
+static bool add_product(const Problem *problem, double *a, double *b, float *sums) {
+    const int64_t a_count = problem->batch * problem->m * problem->k;
+    const int64_t b_count = problem->batch * problem->k * problem->n;
+    float *left = calloc((size_t)(a_count + b_count), sizeof *left);
+    if (!left)
+        return false;
+    float *right = left + a_count;
+    randomise(right, b_count, 2);
+    if (!problem->is_convolution) {
+        randomise(left, a_count, 1);
+        add_plain_product(problem, left, right, sums);
+    }
+    const bool ok = !problem->is_convolution || add_convolution(problem, left, right, sums);
+    widen(a, left, a_count);
+    widen(b, right, b_count);
+    free(left);
+    return ok;
+}
+
+float *numbers_create(const Problem *problem, double *a, double *b, double *c, bool c_starts_cleared) {
     const int64_t outputs = problem->batch * problem->m * problem->n;
     float *expected = calloc((size_t)outputs, sizeof *expected);
     if (!expected)
         return NULL;
-    randomise(b, problem->batch * problem->k * problem->n, 2);
-    if (!c_starts_cleared)
-        randomise(c, outputs, 3);
-    for (int64_t i = 0; problem->beta && i < outputs; i++)
-        expected[i] = c[i];
-    if (!problem->is_convolution) {
-        randomise(a, problem->batch * problem->m * problem->k, 1);
-        add_plain_product(problem, a, b, expected);
-    } else if (!add_convolution(problem, a, b, expected)) {
-        free(expected);
-        return NULL;
+    if (problem->beta) {
+        randomise(expected, outputs, 3);
+        widen(c, expected, outputs);
+    } else if (!c_starts_cleared) {
+        scribble(c, outputs);
     }
-    return expected;
+    if (add_product(problem, a, b, expected))
+        return expected;
+    free(expected);
+    return NULL;
 }

@@ -4,11 +4,11 @@
 
 #include "workloads/problem.h"
 
-/* In A, B and C, and in a convolution's input. */
-int64_t numbers_count(const Problem *problem);
+/* The elements of a convolution's input. */
+int64_t numbers_beside_operands(const Problem *problem);
 
 /* Fills A[m,k], B[k,n] and, unless it starts cleared, C[m,n], each row by row and one batch entry after
  * another. Returns what C must become, for the caller to free, or NULL when out of memory. */
-float *numbers_create(const Problem *problem, float *a, float *b, float *c, bool c_starts_cleared);
+float *numbers_create(const Problem *problem, double *a, double *b, double *c, bool c_starts_cleared);
 
 #endif

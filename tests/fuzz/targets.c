@@ -2,6 +2,8 @@
 
 #include "base/arith.h"
 #include "base/file.h"
+#include "isa/text/parse.h"
+#include "isa/text/print.h"
 #include "models/import/import.h"
 #include "models/schedule.h"
 #include "studies/cases/cases.h"

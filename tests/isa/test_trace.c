@@ -1,16 +1,44 @@
 /* The trace language: its text form, and the tiles that its loops select. */
 #include "isa/cursor.h"
+#include "isa/product.h"
+#include "isa/text/parse.h"
+#include "isa/text/print.h"
 #include "tests/check.h"
 
 #include <stdio.h>
 
 #define HEAD                                                                                                 \
-    "tilesim-trace 1\nfamily f\nproblem p\nactors teams=1 members=4\n\n"                                     \
-    "buffer a operand=A memory=x slots=2 bytes=64 element_bytes=8\n"                                         \
-    "buffer b operand=B memory=y slots=1 bytes=64 element_bytes=8 sharing=team\n"                            \
-    "buffer c operand=C memory=x slots=3 bytes=64 element_bytes=4\n"                                         \
-    "buffer t operand=C memory=x slots=1 bytes=64 element_bytes=4\n"                                         \
+    "tilesim-trace 2\nfamily f\nproblem m=40 n=5 k=25\n\n"                                                   \
+    "axis batch 1\naxis m 40\naxis n 5\naxis k 25\n"                                                         \
+    "tensor A[batch,m,k] fp32\ntensor B[batch,k,n] fp32\ntensor C[batch,m,n] fp32\n\n"                       \
+    "actors teams=1 members=4\n"                                                                             \
+    "buffer a[batch,m,k] fp32 memory=x slots=2 bytes=64\n"                                                   \
+    "buffer b[batch,k,n] fp32 memory=y slots=1 bytes=64 sharing=team\n"                                      \
+    "buffer c[batch,m,n] fp32 memory=x slots=3 bytes=64\n"                                                   \
+    "buffer t[batch,m,n] fp32 memory=x slots=1 bytes=64\n"                                                   \
     "kernel main outer mr=6 nr=48\n\n"
+
+#define GRID_HEAD                                                                                            \
+    "tilesim-trace 2\nfamily f\n\naxis i 100\naxis j 7\n"                                                    \
+    "tensor X[i,j] int4\ntensor Y[i] fp32\nexpect Y = sum(X * X over j) / (1 - max(X over j))\n\n"           \
+    "grid warps=4 blocks=6 cluster=2x1 registers=40\n"                                                       \
+    "work head i=0..63/16 band=2\nwork tail j=3 i=64..99\n"                                                  \
+    "buffer x[i,j] int4 memory=x slots=1 bytes=56\nbuffer y[i] fp32 memory=x slots=1 bytes=144\n"            \
+    "signal done[i]\n\n"
+
+static const char listed[] =
+    GRID_HEAD "role block\n"
+              "  tiles\n"
+              "    copy X[tile,tile] -> x\n"
+              "    reduce y[tile] = min(abs(x[tile,tile]) - -2.5 over j)\n"
+              "    when tail\n"
+              "      await done[i] posts=3\n"
+              "      map y[tile] = -(y[tile] + 1) * max(y[tile], -inf) / (2 * y[tile])\n"
+              "    end\n"
+              "    flush y[tile]\n"
+              "    post done[tile]\n"
+              "  end\n"
+              "end\n";
 
 static const char nest[] = HEAD "role core\n"
                                 "  loop k0 over k size=10\n"
@@ -18,7 +46,7 @@ static const char nest[] = HEAD "role core\n"
                                 "    barrier\n"
                                 "    loop m0 over m size=8 edge=3 ways=4\n"
                                 "      copy A[m0,k0] -> a ahead=0..1 first\n"
-                                "      copy C[m0,n] -> c ahead=1 within=k0 fresh\n"
+                                "      copy C[m0,n] -> c ahead=1 within=k0 fresh=k\n"
                                 "      wait c\n"
                                 "      compute c[m0,n] += a[m0,k0] * b[k0,n] kernel=main\n"
                                 "      copy c[m,n] -> t mode=gather ways=2 stride=2\n"
@@ -33,12 +61,10 @@ static const char nest[] = HEAD "role core\n"
 
 enum { K_LOOP = 0, M_LOOP = 3, COPY_A = 4, COPY_C = 5 };
 
-static const int64_t extent[DIM_COUNT] = {1, 40, 5, 25};
-
 static void enter_nest(Trace *trace, Cursor *cursor, int actor) {
     Error error;
     assert_ok(trace_parse(nest, "t", trace, &error), error);
-    cursor_init(cursor, trace, extent, actor);
+    cursor_init(cursor, trace, actor);
     assert_true(cursor_enter(cursor, &trace->statements[K_LOOP]));
     assert_true(cursor_enter(cursor, &trace->statements[M_LOOP]));
 }
@@ -48,14 +74,30 @@ static void assert_range(Range range, int64_t start, int64_t length) {
     assert_int_equal(range.length, length);
 }
 
-TEST(printing_gives_back_what_was_parsed) {
+static void expect_printed(const char *source, const char *printed) {
     Trace trace;
     Error error;
     Text text = {0};
-    assert_ok(trace_parse(nest, "t", &trace, &error), error);
+    assert_ok(trace_parse(source, "t", &trace, &error), error);
     trace_print(&trace, &text);
-    assert_string_equal(text_string(&text), nest);
+    assert_contains(text_string(&text), printed);
     text_free(&text);
+}
+
+TEST(printing_gives_back_what_was_parsed) {
+    expect_printed(nest, nest);
+    expect_printed(listed, listed);
+}
+
+TEST(what_is_left_out_is_worked_out) {
+    expect_printed(GRID_HEAD "buffer z[j,i] int4 memory = x\nrole r\ntiles\nmove x -> z\nend\nend\n",
+                   "buffer z[j,i] int4 memory=x slots=1 bytes=126\n"); /* 7 x 36 halves of a byte */
+    expect_printed(GRID_HEAD
+                   "role r\ntiles\nloop s over i size=4\nmap y=y*2/length(j)+(1+2)*4\nend\nend\nend\n",
+                   "map y[s] = y[s] * 2 / 7 + 12\n");
+    expect_printed(
+        "tilesim-trace 2\nfamily f\nproblem gemm=2x3x4 layout=tn dtype=int8\nactors\nrole r\nend\n",
+        "tensor A[batch,k,m] int8\ntensor B[batch,k,n] int8\ntensor C[batch,m,n] int32\n");
 }
 
 TEST(a_short_round_is_shared_by_the_edge_size) {
@@ -93,18 +135,38 @@ TEST(a_round_tile_spans_all_places) {
 }
 
 TEST(a_grid_goes_down_the_columns_of_each_band) {
-    const Grid grid = {
-        .tile_m = 8, .tile_n = 3, .slice_k = 20, .slices = 2, .band = 2, .cluster_m = 1, .cluster_n = 1};
     static const int64_t corners[][2] = {{0, 0},  {8, 0},  {0, 3},  {8, 3},  {16, 0},
                                          {24, 0}, {16, 3}, {24, 3}, {32, 0}, {32, 3}};
-    Range range[DIM_COUNT];
-    assert_int_equal(grid_tile_count(&grid, extent), 20);
+    Trace trace;
+    Error error;
+    Range range[TRACE_MOST_AXES];
+    assert_ok(trace_parse("tilesim-trace 2\nfamily f\nproblem m=40 n=5 k=25\ngrid warps=1\n"
+                          "work all m=8 n=3 k=20 band=2\nrole r\nend\n",
+                          "t", &trace, &error),
+              error);
+    assert_int_equal(trace.tile_count, 20);
     for (int index = 0; index < 20; index++) {
-        grid_tile_ranges(&grid, extent, index, range);
+        work_list_tile(&trace, index, range);
         assert_int_equal(range[DIM_M].start, corners[index % 10][0]);
         assert_int_equal(range[DIM_N].start, corners[index % 10][1]);
         assert_range(range[DIM_K], index < 10 ? 0 : 20, index < 10 ? 20 : 5);
     }
+}
+
+TEST(classes_follow_each_other_and_are_padded_to_whole_clusters) {
+    Trace trace;
+    Error error;
+    Range range[TRACE_MOST_AXES];
+    assert_ok(trace_parse(listed, "t", &trace, &error), error);
+    assert_int_equal(trace.tile_count, 4 + 4);
+    assert_int_equal(work_list_tile(&trace, 3, range), 0);
+    assert_range(range[0], 48, 16);
+    assert_range(range[1], 0, 7);
+    assert_int_equal(work_list_tile(&trace, 6, range), 1);
+    assert_range(range[0], 64, 36);
+    assert_range(range[1], 6, 1);
+    assert_int_equal(work_list_tile(&trace, 7, range), 1);
+    assert_int_equal(range[1].length, 0);
 }
 
 static void expect_refusal(const char *source, const char *message) {
@@ -118,20 +180,56 @@ static void expect_refusal(const char *source, const char *message) {
 TEST(mistakes_are_named_with_their_line) {
     expect_refusal("", "t:1: the trace ends without the line 'tilesim-trace'");
     expect_refusal("m,n,k\n", "t:1: this is not a trace");
-    expect_refusal("tilesim-trace 2\n", "t:1: the trace has version 2; this tilesim reads up to 1");
-    expect_refusal(HEAD "role r\n", "t:12: the trace ends without an 'end'");
-    expect_refusal(HEAD "role r\n wiat a\n", "t:13: unknown statement 'wiat'; did you mean 'wait'?");
-    expect_refusal(HEAD "role r\n wait d\n", "t:13: unknown buffer 'd'");
-    expect_refusal(HEAD "role r\n wait a keep=1\n", "t:13: 'keep=' does not belong here");
-    expect_refusal(HEAD "role r\n loop i over m size=0\n", "t:13: size takes a whole number from 1");
-    expect_refusal(HEAD "role r\n loop i over m\n", "t:13: size= is missing");
+    expect_refusal("tilesim-trace 3\n", "t:1: the trace has version 3; this tilesim reads up to 2");
+    expect_refusal(HEAD "role r\n", "t:20: the trace ends without an 'end'");
+    expect_refusal(HEAD "role r\n wiat a\n", "t:21: unknown statement 'wiat'; did you mean 'wait'?");
+    expect_refusal(HEAD "role r\n wait d\n", "t:21: unknown buffer 'd'");
+    expect_refusal(HEAD "role r\n wait a keep=1\n", "t:21: 'keep=' does not belong here");
+    expect_refusal(HEAD "role r\n loop i over m size=0\n", "t:21: size takes a whole number from 1");
+    expect_refusal(HEAD "role r\n loop i over m\n", "t:21: size= is missing");
     expect_refusal(HEAD "role r\n loop i over n size=1\n copy A[i,k] -> a\n",
-                   "t:14: 'i' is not a loop over m");
-    expect_refusal(HEAD "role r\n copy A[m,k] -> b\n", "t:13: the two ends must");
-    expect_refusal(HEAD "role r\n copy a[m,k] -> A\n", "t:13: only C can be stored");
-    expect_refusal(HEAD "role r\n compute c[m,n] += a[m,k] * b[k,n]\n", "t:13: kernel= is missing");
-    expect_refusal(HEAD "role r\n acquire a\n", "t:13: only a buffer with sharing=queue");
-    expect_refusal(HEAD "role r\n tiles\n", "t:13: 'tiles' needs a grid");
+                   "t:22: 'i' is not a loop over m");
+    expect_refusal(HEAD "role r\n copy A[m,k] -> b\n", "t:21: the two ends must");
+    expect_refusal(HEAD "role r\n copy a[m,k] -> A\n", "t:21: of a product's tensors, only C can be stored");
+    expect_refusal(HEAD "role r\n call\n", "t:21: kernel= is missing");
+    expect_refusal(HEAD "role r\n acquire a\n", "t:21: only a buffer with sharing=queue");
+    expect_refusal(HEAD "role r\n tiles\n", "t:21: 'tiles' needs a grid");
+}
+
+TEST(mistakes_in_formulas_and_work_lists_are_named) {
+    static const char *const cases[][2] = {
+        {"role r\nmap y = x\n", "the formula has the axis j, and its result lacks it"},
+        {"role r\nmap y = sum(x over j)\n", "a map has none"},
+        {"role r\nreduce y = sum(x over j) + 1\n", "a reduce is one sum, max or min"},
+        {"role r\nreduce x = sum(x over j)\n", "cannot have the axis that is reduced"},
+        {"role r\nreduce y = sum(y over j)\n", "nothing before 'over' has the axis j"},
+        {"role r\nmap y = exq(y)\n", "unknown function 'exq'; did you mean 'exp'?"},
+        {"role r\nmap y = (y + 1\n", "expected ')' at the end of the line"},
+        {"role r\nmap y = y y\n", "expected +, -, * or / before 'y'"},
+        {"role r\nmap y = Y\n", "unknown buffer 'Y'"},
+        {"role r\nmap y = y + 0 / 0\n", "is not a number"},
+        {"role r\nmap y[i,j] = y\n", "2 loops stand between the brackets, for 1 axis"},
+        {"role r\ncompute y += x * y\n", "must be in at least two"},
+        {"role r\nwhen tail\n", "'when' stands inside 'tiles'"},
+        {"role r\ntiles\nwhen toil\n", "did you mean 'tail'?"},
+        {"role r\ntiles\nwhen tail\ncopy X -> x ahead=1\n", "across a 'when'"},
+        {"role r\nwait x kernel=k\n", "'kernel=' does not belong here"},
+        {"work more i=100..101\n", "i: the start of a range takes a whole number from 0 to 99"},
+        {"work more i=4 i=8\n", "the axis i is named twice"},
+        {"work more k=4\n", "unknown axis 'k'"},
+        {"axis k 4\n", "axes come before"},
+        {"expect Y = 1\n", "an earlier 'expect'"},
+        {"tensor x[i] fp32\n", "the name 'x' is in use"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        Text source = {0};
+        text_printf(&source, GRID_HEAD "%s", cases[i][0]);
+        expect_refusal(text_string(&source), cases[i][1]);
+        text_free(&source);
+    }
+    expect_refusal(HEAD "axis m 41\n", "t:20: the 'problem' line makes m 40");
+    expect_refusal(HEAD "tensor B[batch,n,k] fp32\n", "the 'problem' line makes this B[batch,k,n] fp32");
+    expect_refusal("tilesim-trace 1\nproblem gemm=1x1x1\naxis i 4\n", "t:3: 'axis' needs 'tilesim-trace 2'");
 }
 
 TEST(limits_are_refused_at_once) {
@@ -143,8 +241,8 @@ TEST(limits_are_refused_at_once) {
         text_printf(&deep, "loop l%d over m size=1\n", i);
         text_printf(&lengthy, "barrier\n");
     }
-    expect_refusal(text_string(&deep), "t:25: loops nest at most 12 deep");
-    expect_refusal(text_string(&lengthy), "at most 256 statements");
+    expect_refusal(text_string(&deep), "t:33: loops nest at most 12 deep");
+    expect_refusal(text_string(&lengthy), "at most 384 statements");
     text_free(&deep);
     text_free(&lengthy);
 }
@@ -152,6 +250,9 @@ TEST(limits_are_refused_at_once) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printing_gives_back_what_was_parsed),
+        cmocka_unit_test(what_is_left_out_is_worked_out),
+        cmocka_unit_test(classes_follow_each_other_and_are_padded_to_whole_clusters),
+        cmocka_unit_test(mistakes_in_formulas_and_work_lists_are_named),
         cmocka_unit_test(a_short_round_is_shared_by_the_edge_size),
         cmocka_unit_test(looking_ahead_crosses_loop_ends_unless_told_not_to),
         cmocka_unit_test(a_round_tile_spans_all_places),

@@ -1,4 +1,6 @@
 /* What must hold for any result, on every built-in machine and on odd variants of each, at awkward sizes. */
+#include "isa/text/parse.h"
+#include "isa/text/print.h"
 #include "models/evaluate.h"
 #include "tests/random_case.h"
 

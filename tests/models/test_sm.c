@@ -1,7 +1,7 @@
 /* The SM family's occupancy, limits, kernels and traffic, against figures worked out by hand. */
 #include "base/arith.h"
 #include "models/evaluate.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
 #include "models/schedule.h"
 #include "tests/check.h"
 
@@ -88,14 +88,14 @@ static double step_unit_cycles(const char *fields, const char *keys, int residen
     static const char *const nominal[] = {"shared.bytes_per_cycle=128", "issue.fma_slots=1",
                                           "issue.load_slots=0"};
     Fixture fixture;
-    GpuTiming timing;
+    GpuKernelTiming timed;
     assert_ok(open_case(&fixture, "h100", fields, keys), fixture.error);
     for (int i = 0; i < COUNT_OF(nominal); i++)
         assert_ok(machine_override(&fixture.machine, nominal[i], &fixture.error), fixture.error);
     const GpuBlock block = gpu_block(&fixture.job, &fixture.schedule);
-    assert_ok(gpu_time(&fixture.machine, &block, resident, &timing, &fixture.error), fixture.error);
+    assert_ok(gpu_time(&fixture.machine, &block, resident, &timed, &fixture.error), fixture.error);
     machine_close(&fixture.machine);
-    return timing.step_unit_cycles;
+    return timed.timing.step_unit_cycles;
 }
 
 TEST(a_step_takes_as_long_as_its_busiest_pipe) {
@@ -179,9 +179,10 @@ TEST(an_edited_trace_is_held_to_the_machine) {
     trace.buffers[0].slots = 12;
     assert_false(evaluate_trace(&fixture.machine, &trace, &(SimOptions){0}, &result, error));
     assert_contains(error->message, "this schedule needs 245760");
-    trace.grid.tile_m = 256;
+    trace.buffers[0].slots = 3;
+    trace.classes[0].cuts[DIM_M].size = 256;
     assert_false(evaluate_trace(&fixture.machine, &trace, &(SimOptions){0}, &result, error));
-    assert_contains(error->message, "the kernel's tile_m is 128; the grid's is 256");
+    assert_contains(error->message, "overflows c: a slot holds 65536 bytes, and the tile needs 131072");
     machine_close(&fixture.machine);
 }
 

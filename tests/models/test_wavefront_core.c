@@ -178,9 +178,10 @@ static const char *fault_in_loop(const Machine *machine, const WavePlan *plan, c
 }
 
 static const char *fault_in_timing(const Machine *machine, const GpuBlock *block) {
-    GpuTiming timing = {0};
+    GpuKernelTiming timed = {0};
     GpuTiming least = {0};
-    assert_true(gpu_core(machine)->time(machine, block, gpu_occupancy(machine, block).blocks, &timing));
+    assert_true(gpu_core(machine)->time(machine, block, gpu_occupancy(machine, block).blocks, &timed));
+    const GpuTiming timing = timed.timing;
     gpu_core(machine)->least_time(machine, block, &least);
     if (least.multiply_cycles > timing.multiply_cycles || least.step_unit_cycles > timing.step_unit_cycles)
         return "the closed form is above the simulated time";

@@ -1,8 +1,5 @@
-/* Hand-written traces, each right as it stands and then broken in one way. */
-#include "studies/verify/verify.h"
-#include "tests/check.h"
-
-#include <stdio.h>
+/* Hand-written traces of format 1, each right as it stands and then broken in one way. */
+#include "tests/studies/test_verify.h"
 
 /* Two teams of three cores. A goes through a team buffer, B comes in segments, and C goes back between the
  * parts of K. */
@@ -94,43 +91,6 @@ static const char queued[] = "tilesim-trace 1\n"
                              "copy c[tile,tile] -> C mode=accumulate\n"
                              "drain c\n"
                              "end\nend\n";
-
-static bool accepts_all(const Job *job __attribute__((unused)), Error *error __attribute__((unused))) {
-    return true;
-}
-
-static bool price_small_buffers(const Job *job __attribute__((unused)), const Trace *trace,
-                                PricedTrace *priced __attribute__((unused)), Error *error) {
-    return trace->buffers[0].slot_bytes < 1000000 || error_set(error, ERROR_REFUSED, "x is too small");
-}
-
-/* Verifies a trace after replacing the first `before` in it. */
-static bool verify_edited(const char *source, const char *before, const char *after, Verdict *verdict,
-                          Error *error) {
-    const Family family = {.name = "any", .accepts = accepts_all, .price = price_small_buffers};
-    const char *at = strstr(source, before);
-    assert_non_null(at);
-    char edited[4096];
-    snprintf(edited, sizeof edited, "%.*s%s%s", (int)(at - source), source, after, at + strlen(before));
-    Trace trace;
-    assert_ok(trace_parse(edited, "t", &trace, error), *error);
-    return verify_trace(&(Machine){.family = &family}, &trace, "t", verdict, error);
-}
-
-static Verdict assert_right(const char *source, const char *before, const char *after) {
-    Verdict verdict;
-    Error error;
-    assert_ok(verify_edited(source, before, after, &verdict, &error), error);
-    return verdict;
-}
-
-static void assert_fault(const char *source, const char *before, const char *after, const char *message) {
-    Verdict verdict;
-    Error error;
-    assert_false(verify_edited(source, before, after, &verdict, &error));
-    assert_contains(error.message, message);
-    assert_int_equal(error.kind, ERROR_REFUSED);
-}
 
 TEST(right_traces_pass_with_numbers) {
     const Verdict verdict = assert_right(streaming, "", "");

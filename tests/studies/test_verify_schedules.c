@@ -76,7 +76,7 @@ TEST(a_published_scheme_needs_each_of_its_statements) {
     assert_ok(evaluate_lower(&(Job){&machine, &problem}, &schedule, &trace, &error), error);
     int dropped = 0;
     for (int i = 0; i < trace.statement_count; i++) {
-        if (trace.statements[i].op == OP_LOOP || trace.statements[i].op == OP_END)
+        if (op_is_loop(trace.statements[i].op) || trace.statements[i].op == OP_END)
             continue;
         const Trace broken = without(&trace, i);
         if (verify_trace(&machine, &broken, NULL, &verdict, &error))
@@ -88,10 +88,32 @@ TEST(a_published_scheme_needs_each_of_its_statements) {
     machine_close(&machine);
 }
 
+TEST(a_trace_that_the_machine_refuses_does_not_verify) {
+    Machine machine;
+    Problem problem = problem_default();
+    Schedule schedule = schedule_empty();
+    Trace trace;
+    Verdict verdict;
+    Error error;
+    assert_ok(machine_open("h100", &machine, &error), error);
+    assert_ok(problem_parse("m=1024 n=1024 k=64 dtype=fp16", &problem, &error), error);
+    assert_ok(schedule_parse(machine.family, "cluster_m=2", &schedule, &error), error);
+    assert_ok(evaluate_lower(&(Job){&machine, &problem}, &schedule, &trace, &error), error);
+    assert_ok(verify_trace(&machine, &trace, NULL, &verdict, &error), error);
+    for (int i = 0; i < trace.statement_count; i++)
+        if (trace.statements[i].mode == COPY_MULTICAST)
+            trace.statements[i].deal.ways = 16;
+    assert_false(verify_trace(&machine, &trace, NULL, &verdict, &error));
+    assert_int_equal(error.kind, ERROR_REFUSED);
+    assert_contains(error.message, "ways=16");
+    machine_close(&machine);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_schedules_on_ragged_shapes),
         cmocka_unit_test(a_published_scheme_needs_each_of_its_statements),
+        cmocka_unit_test(a_trace_that_the_machine_refuses_does_not_verify),
         cmocka_unit_test(default_schedules_on_a_large_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

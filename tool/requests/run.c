@@ -26,7 +26,7 @@ static bool run_cases(Request *request, const char *source, Error *error) {
     cases_free(&cases);
     if (!ok)
         return false;
-    caption_basis(request, listing.log.caveat);
+    caption_caveats(request, listing.log.caveats);
     return reply_list(request->reply) && case_log_conclude(request, &listing.log);
 }
 

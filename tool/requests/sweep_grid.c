@@ -17,7 +17,7 @@ typedef struct {
     Column columns[MOST_COLUMNS];
     int64_t count, refused_count;
     Error first_refusal;
-    char caveat[512];
+    char caveat[CAVEATS_TEXT_BYTES];
 } Listing;
 
 static const char *string_in(const json_t *row, const char *field) {

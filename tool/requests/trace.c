@@ -1,3 +1,4 @@
+#include "isa/text/print.h"
 #include "tool/requests/frame/results.h"
 
 #include <string.h>

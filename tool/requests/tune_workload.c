@@ -39,7 +39,7 @@ static bool answer_total(const Totals *totals, Error *error) {
     pictures_add_figure(request->pictures, "Total, launches included", "%s", FIGURE(STYLE_TIME_US, total_us));
     if (request->reply->format == FORMAT_CSV)
         return reply_list(request->reply);
-    caption_basis(request, totals->log.caveat);
+    caption_caveats(request, totals->log.caveats);
     return reply_record(request->reply,
                         json_pack("{sO s{sI sI so sf sf sf sf}}", "layers", request->reply->rows, "total",
                                   "layers", (json_int_t)totals->log.count, "refused",

@@ -3,12 +3,13 @@
 
 static json_t *record_verdict(const Request *request, const Trace *trace, const Verdict *verdict,
                               const char *summary) {
-    return json_pack("{ss so so so sb sI sI sI sI ss}", "status", "ok", "machine",
+    return json_pack("{ss so so so sb sI sI sI sI ss sb sb sI}", "status", "ok", "machine",
                      record_string(request->machine->name), "problem", record_string(trace->problem),
                      "schedule", record_string(trace->schedule), "with_numbers", verdict->with_numbers,
                      "actors", (json_int_t)verdict->actors, "copies", (json_int_t)verdict->copies, "computes",
                      (json_int_t)verdict->computes, "compared", (json_int_t)verdict->compared, "summary",
-                     summary);
+                     summary, "with_coverage", verdict->with_coverage, "is_exact", verdict->is_exact,
+                     "formulas", (json_int_t)verdict->formulas);
 }
 
 static bool run_verify(Request *request, Error *error) {
@@ -34,11 +35,11 @@ static bool run_verify(Request *request, Error *error) {
 
 const Command verify_command = {
     .about.name = "verify",
-    .about.summary = "Prove that a schedule or a trace computes its product",
+    .about.summary = "Prove that a schedule or a trace computes what it should",
     .about.usage = "--machine M ((--gemm MxNxK | --conv SIZES) [--schedule S] | FILE)",
-    .about.details =
-        "Runs the trace on small random integers and compares exactly with a plain GEMM. Order is judged "
-        "by waits and barriers, not by one timing. Large problems are checked for coverage and order only.",
+    .about.details = "Runs the trace on random numbers, and compares with a plain GEMM or with its `expect` "
+                     "lines. Order is judged by waits, barriers and signals, not by one timing. Large "
+                     "products are checked for coverage and order only.",
     .about.examples = "tilesim verify --machine mt3000 --gemm 211x307x401 --dtype fp64 --layout nt\n",
     .about.operand_key = "trace",
     .options = OPTIONS_MACHINE | OPTIONS_PROBLEM | OPT(SCHEDULE) | OPT(FORMAT),

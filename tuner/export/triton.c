@@ -1,6 +1,7 @@
 /* Schedules as a list of triton.Config, with the argument names of Triton's matmul tutorial. */
 #include "base/arith.h"
-#include "models/gpu/launch.h"
+#include "models/gpu/block.h"
+#include "models/gpu/constraints.h"
 #include "tuner/export/exporter.h"
 
 #include <inttypes.h>

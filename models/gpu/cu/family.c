@@ -2,6 +2,7 @@
 #include "base/arith.h"
 #include "isa/wavefront/core.h"
 #include "models/gpu/cu/keys.h"
+#include "models/gpu/cu/pass.h"
 #include "models/gpu/cu/plan.h"
 #include "models/gpu/cu/timing.h"
 
@@ -84,6 +85,7 @@ static const GpuCore wavefront_core = {
                                 .stages = {1, 2},
                                 .most_prefetch = 2},
         },
+    .deals_copies = true,
     .offers = offers,
     .fmas_per_cycle = fmas_per_cycle,
     .pipeline = pipeline,
@@ -92,6 +94,8 @@ static const GpuCore wavefront_core = {
     .shared_bytes = wave_lds_bytes,
     .warps_by_registers = warps_by_registers,
     .time = wavefront_time,
+    .time_pass = wavefront_time_pass,
+    .overheads = wavefront_overheads,
     .least_time = wavefront_least_time,
     .describe = wavefront_describe,
 };

@@ -10,6 +10,13 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Estimates of a wavefront's straight code. Only the second has any effect on a time. */
+enum {
+    START_INSTRUCTIONS = 12,   /* to read its arguments and find its tile */
+    ADDRESS_INSTRUCTIONS = 60, /* for a product's addresses in memory and in LDS */
+    
+};
+
 /* Of a K step. */
 typedef struct {
     double alone_cycles;
@@ -75,14 +82,30 @@ static bool adds_in_place(const GpuBlock *block) {
     return block->atomic && dtype_bytes((Dtype)block->out_dtype) >= WAVE_REGISTER_BYTES;
 }
 
+static double lane_outputs(const GpuBlock *block, const WavePlan *plan) {
+    return plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
+}
+
+/* A product kernel's own addresses are the last of the set-up, and at most half of it. */
+GpuOverheads wavefront_overheads(const Machine *machine) {
+    const double setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES];
+    return (GpuOverheads){
+        .start_cycles = setup_cycles - fmin(setup_cycles / 2, ADDRESS_INSTRUCTIONS * CU_TURN_CYCLES),
+        .start_instructions = START_INSTRUCTIONS,
+        .barrier_cycles = fmax(machine->value[WAVEFRONT_BARRIER_CYCLES], CU_TURN_CYCLES),
+        .instruction_cycles = CU_TURN_CYCLES,
+    };
+}
+
 static GpuTiming phases(const Machine *machine, const GpuBlock *block, const WavePlan *plan,
                         const LoopTiming *loop) {
-    const double outputs = plan->accumulator_registers / (block->dtype == DTYPE_FP64 ? 2.0 : 1.0);
+    const double outputs = lane_outputs(block, plan);
     const double clearing_cycles = (double)plan->accumulator_registers * CU_TURN_CYCLES;
     const double output_cycles = outputs * machine->value[WAVEFRONT_OUTPUT_CYCLES];
     const double atomic_cycles = adds_in_place(block) ? outputs * machine->value[WAVEFRONT_ATOMIC_CYCLES] : 0;
     return (GpuTiming){
         .setup_cycles = machine->value[WAVEFRONT_SETUP_CYCLES] + clearing_cycles,
+        .clear_cycles = clearing_cycles,
         /* Loads and writes to LDS are dealt between the multiplications, so they have no phase. */
         .multiply_cycles = loop->alone_cycles,
         .step_unit_cycles = loop->shared_cycles,
@@ -94,13 +117,47 @@ static GpuTiming phases(const Machine *machine, const GpuBlock *block, const Wav
     };
 }
 
-bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing) {
+static void load_step_phases(const WavePlan *plan, const WaveLoop *loop, const CuTiming *cu,
+                             GpuPhaseLoad *loads) {
+    double unit_cycles[GPU_PHASE_MULTIPLY + 1][CU_UNIT_COUNT] = {0};
+    for (int i = 0; i < loop->count; i++) {
+        const WaveLoop run = {.instructions = &loop->instructions[i], .count = 1};
+        const WaveOpcode opcode = loop->instructions[i].opcode;
+        const GpuPhase phase = opcode == WAVE_LOAD        ? GPU_PHASE_FETCH
+                               : opcode == WAVE_LDS_WRITE ? GPU_PHASE_STASH
+                                                          : GPU_PHASE_MULTIPLY;
+        double cycles[CU_UNIT_COUNT];
+        cu_unit_loads(&run, cu, cycles);
+        for (int unit = 0; unit < CU_UNIT_COUNT; unit++) {
+            unit_cycles[phase][unit] += cycles[unit] * plan->wavefronts;
+            loads[phase].busiest_cycles = fmax(loads[phase].busiest_cycles, unit_cycles[phase][unit]);
+        }
+        loads[phase].memory_cycles = unit_cycles[phase][CU_LDS_BANKS];
+        loads[phase].issue_cycles += (double)cu_issue_cycles(&run, cu);
+        wave_loop_count(&run, plan->wavefronts, &loads[phase].counters);
+    }
+}
+
+static void count_straight_code(const GpuBlock *block, const WavePlan *plan, GpuPhaseLoad *loads) {
+    const double outputs = lane_outputs(block, plan) * plan->wavefronts;
+    double *epilogue = &loads[GPU_PHASE_EPILOGUE].counters.of[COUNTER_INSTRUCTIONS];
+    epilogue[CLASS_VECTOR] = epilogue[CLASS_INTEGER] = epilogue[CLASS_GLOBAL] = outputs; /* convert, address, store */
+    loads[GPU_PHASE_SETUP].counters.of[COUNTER_INSTRUCTIONS + CLASS_INTEGER] =
+        ADDRESS_INSTRUCTIONS * plan->wavefronts;
+    loads[GPU_PHASE_CLEAR].counters.of[COUNTER_INSTRUCTIONS + CLASS_VECTOR] =
+        plan->accumulator_registers * plan->wavefronts;
+}
+
+bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result) {
     const WavePlan plan = wave_plan(machine, block, true);
     WaveLoop loop = wave_generate(&plan);
     const bool generated = !loop.failed;
     if (generated) {
         const LoopTiming times = time_loop(machine, &plan, &loop, resident);
-        *timing = phases(machine, block, &plan, &times);
+        const CuTiming cu = cu_timing(machine, &plan);
+        result->timing = phases(machine, block, &plan, &times);
+        load_step_phases(&plan, &loop, &cu, result->phases);
+        count_straight_code(block, &plan, result->phases);
     }
     wave_loop_free(&loop);
     return generated;

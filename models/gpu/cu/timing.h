@@ -5,7 +5,8 @@
 #include "models/gpu/gpu.h"
 
 /* See GpuCore. */
-bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing);
+bool wavefront_time(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result);
+GpuOverheads wavefront_overheads(const Machine *machine);
 void wavefront_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing);
 void wavefront_describe(const Machine *machine, const GpuBlock *block, int resident, Text *listing);
 

@@ -3,6 +3,7 @@
  * tensor memory. */
 #include "base/arith.h"
 #include "models/gpu/sm/kernel.h"
+#include "models/gpu/sm/pass.h"
 #include "models/gpu/sm/rates.h"
 #include "models/gpu/sm/timing.h"
 
@@ -120,9 +121,9 @@ static int64_t shared_bytes(const Machine *machine, const GpuBlock *block) {
 
 /* The chip lowers its clock as soon as tensor cores are in use on more than a few SMs, and further with the
  * power that they draw. */
-static double clock_mhz(const Machine *machine, const GpuBlock *block, int64_t blocks, double use) {
+static double clock_mhz(const Machine *machine, bool on_matrix_units, int64_t blocks, double use) {
     const double *value = machine->value;
-    if (block->instruction == GPU_FMA || blocks <= machine_whole(machine, SM_UNTHROTTLED_BLOCKS))
+    if (!on_matrix_units || blocks <= machine_whole(machine, SM_UNTHROTTLED_BLOCKS))
         return value[MACHINE_CLOCK_MHZ];
     return value[MACHINE_CLOCK_MHZ] * value[SM_MATRIX_CLOCK_FRACTION] *
            (1 - value[SM_CLOCK_DROOP_FRACTION] * pow(use, value[SM_CLOCK_DROOP_EXPONENT]));
@@ -158,6 +159,8 @@ static const GpuCore sm_core = {
     .registers = registers,
     .shared_bytes = shared_bytes,
     .time = sm_time,
+    .time_pass = sm_time_pass,
+    .overheads = sm_overheads,
     .least_time = sm_least_time,
     .clock_mhz = clock_mhz,
     .describe = sm_describe,

@@ -11,8 +11,12 @@
 typedef struct {
     WarpProgram step, epilogue;
     int fetch_count, stash_count;
-    int64_t setup_instructions;
+    int64_t setup_instructions; /* without those that clear the sums */
 } SmKernel;
+
+/* Any block reads its arguments and finds its tile, in the first of a set-up's instructions. Those are few, but
+ * they wait for constants and special registers, and take as long as the shortest whole set-up. */
+enum { SM_START_INSTRUCTIONS = 10, SM_SHORTEST_SETUP_INSTRUCTIONS = 60 };
 
 /* With `conflicts` false, every shared access takes the fewest passes that its width allows: a lower bound
  * that needs no addresses. */

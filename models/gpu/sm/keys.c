@@ -107,4 +107,6 @@ const Key sm_machine_keys[SM_MACHINE_KEY_COUNT] = {
                                    "of an exchange between a warp's lanes", .fallback = 24},
     [SM_L1_HIT_CYCLES] = {"l1.hit_cycles", "cycles", 1, 1000, ADDED, "of a load that hits in L1",
                           .fallback = 41},
+    [SM_START_INTERVAL_CYCLES] = {"block.interval_cycles", "cycles", 0, 20000, KEY_HAS_FALLBACK,
+                                  "the least between the starts of two blocks on one SM", .fallback = 158},
 };

@@ -11,7 +11,6 @@ enum {
     LOOP_INSTRUCTIONS = 10,
     LOAD_INSTRUCTIONS = 12, /* to clear, guard and address one global load */
     STORE_INSTRUCTIONS = 6,
-    SETUP_INSTRUCTIONS = 60,
     PADDING_BYTES = 16, /* on each row of a transposed tile */
 };
 
@@ -114,14 +113,12 @@ static void write_products(const SmWriter *writer, const Panel panels[2], bool c
 
 static void write_epilogue(const SmWriter *writer) {
     const GpuBlock *block = writer->block;
-    const int64_t row_bytes = block->thread_n * dtype_bytes((Dtype)block->out_dtype);
+    const int64_t row_bytes = block->thread_n * gpu_store_element_bytes(block);
     const int64_t width_bytes =
-        block->atomic ? SM_WORD_BYTES : min64(row_bytes & -row_bytes, SM_VECTOR_BYTES);
+        block->atomic ? gpu_store_element_bytes(block) : min64(row_bytes & -row_bytes, SM_VECTOR_BYTES);
     const int64_t stores = block->thread_m * ceil_div(row_bytes, width_bytes);
     const double cycles =
         (double)ceil_div(width_bytes * WARP_LANES, SM_LINE_BYTES) * writer->machine->value[SM_LINE_CYCLES];
-    if (block->beta && !block->atomic)
-        sm_write(writer, WARP_LD_GLOBAL, stores, cycles, "the old C");
     sm_write_alu(writer, stores * STORE_INSTRUCTIONS, "addresses and bounds");
     sm_write(writer, block->atomic ? WARP_RED_GLOBAL : WARP_ST_GLOBAL, stores, cycles, "C");
 }
@@ -145,6 +142,5 @@ void sm_generate_simt(const Machine *machine, const GpuBlock *block, bool confli
     if (block->stages == 1)
         sm_write_barrier(&step, "the buffer is free");
     write_epilogue(&(SmWriter){machine, block, &kernel->epilogue});
-    kernel->setup_instructions = SETUP_INSTRUCTIONS + gpu_accumulator_registers(machine, block) / 2 +
-                                 (int64_t)sm_thread_loads(block) * LOAD_INSTRUCTIONS;
+    kernel->setup_instructions = SM_SHORTEST_SETUP_INSTRUCTIONS + (int64_t)sm_thread_loads(block) * LOAD_INSTRUCTIONS;
 }

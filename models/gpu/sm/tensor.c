@@ -93,12 +93,10 @@ static void write_epilogue(const SmWriter *writer) {
     const Machine *machine = writer->machine;
     const GpuBlock *block = writer->block;
     const int64_t outputs = block->warp_m * block->warp_n;
-    const int64_t size = block->atomic ? SM_WORD_BYTES : dtype_bytes((Dtype)block->out_dtype);
+    const int64_t size = gpu_store_element_bytes(block);
     const int64_t vectors = ceil_div(outputs * size, WIDE_BYTES);
     const double line_cycles = (double)WIDE_BYTES / SM_LINE_BYTES * machine->value[SM_LINE_CYCLES];
     const double vector_bytes = (double)(outputs * size) / (double)vectors;
-    if (block->beta && !block->atomic)
-        sm_write(writer, WARP_LD_GLOBAL, vectors, line_cycles, "the old C");
     sm_write_barrier(writer, "the last products are done");
     sm_write_alu(writer, outputs / WARP_LANES / 2, "conversions")->op = WARP_CONVERT;
     if (block->kernel == GPU_SPECIALIZED) {
@@ -130,6 +128,6 @@ void sm_generate_tensor(const Machine *machine, const GpuBlock *block, SmKernel 
     else
         write_mma(&step);
     write_epilogue(&(SmWriter){machine, block, &kernel->epilogue});
-    kernel->setup_instructions = SETUP_INSTRUCTIONS + gpu_accumulator_registers(machine, block) / 2 +
-                                 (copies ? sm_thread_loads(block) * COPY_INSTRUCTIONS : 0);
+    kernel->setup_instructions =
+        SETUP_INSTRUCTIONS + (copies ? sm_thread_loads(block) * COPY_INSTRUCTIONS : 0);
 }

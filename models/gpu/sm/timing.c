@@ -67,12 +67,30 @@ static WarpResidents residents_of(const Machine *machine, const GpuBlock *block,
                            (int)min64(blocks, max64(2, SATURATING_WARPS / warps)), (int)warps};
 }
 
+GpuOverheads sm_overheads(const Machine *machine) {
+    const double *value = machine->value;
+    return (GpuOverheads){
+        .start_cycles = value[SM_DISPATCH_CYCLES] + SM_SHORTEST_SETUP_INSTRUCTIONS * value[SM_ALU_CYCLES],
+        .start_instructions = SM_START_INSTRUCTIONS,
+        .interval_cycles = value[SM_START_INTERVAL_CYCLES],
+        .load_latency_cycles = value[SM_COPY_LATENCY_CYCLES],
+        .barrier_cycles = value[SM_BARRIER_CYCLES],
+        .instruction_cycles = value[SM_ALU_CYCLES],
+    };
+}
+
+/* Each clears two registers. */
+static int64_t clear_instructions(const Machine *machine, const GpuBlock *block) {
+    return ceil_div(gpu_accumulator_registers(machine, block), 2);
+}
+
 /* What does not come from running instructions. */
 static void add_fixed_costs(const Machine *machine, const GpuBlock *block, const SmKernel *kernel,
                             GpuTiming *timing) {
     const double *value = machine->value;
     const bool clustered = block->cluster_m * block->cluster_n > 1;
-    timing->setup_cycles = value[SM_DISPATCH_CYCLES] +
+    timing->clear_cycles = (double)clear_instructions(machine, block) * value[SM_ALU_CYCLES];
+    timing->setup_cycles = value[SM_DISPATCH_CYCLES] + timing->clear_cycles +
                            (double)kernel->setup_instructions * value[SM_ALU_CYCLES] +
                            (clustered ? value[SM_CLUSTER_SYNC_CYCLES] : 0);
     if (block->kernel == GPU_SPECIALIZED)
@@ -125,7 +143,26 @@ static void time_tile_end(const Machine *machine, const GpuBlock *block, const S
         timing->epilogue_cycles += (double)(block->stages - 1) * timing->fetch_cycles;
 }
 
-bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing) {
+static void load_phases(const Machine *machine, const GpuBlock *block, const SmKernel *kernel,
+                        GpuPhaseLoad *phases) {
+    const WarpResidents alone = residents_of(machine, block, 1);
+    const int ends[] = {kernel->fetch_count, kernel->fetch_count + kernel->stash_count, kernel->step.count};
+    for (int phase = GPU_PHASE_FETCH, first = 0; phase <= GPU_PHASE_MULTIPLY; first = ends[phase++]) {
+        const WarpProgram part = part_of(&kernel->step, first, ends[phase] - first);
+        phases[phase].issue_cycles = warp_serial_cycles(&part);
+        phases[phase].busiest_cycles = warp_busiest_cycles(&part, alone);
+        phases[phase].memory_cycles = warp_memory_cycles(&part) * alone.warps;
+        warp_count(&part, alone.warps, &phases[phase].counters);
+    }
+    warp_count(&kernel->epilogue, alone.warps, &phases[GPU_PHASE_EPILOGUE].counters);
+    phases[GPU_PHASE_SETUP].counters.of[COUNTER_INSTRUCTIONS + CLASS_INTEGER] =
+        (double)((kernel->setup_instructions - SM_START_INSTRUCTIONS) * alone.warps);
+    phases[GPU_PHASE_CLEAR].counters.of[COUNTER_INSTRUCTIONS + CLASS_VECTOR] =
+        (double)(clear_instructions(machine, block) * alone.warps);
+}
+
+bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result) {
+    GpuTiming *timing = &result->timing;
     SmKernel kernel;
     generate(machine, block, true, &kernel);
     add_fixed_costs(machine, block, &kernel, timing);
@@ -139,6 +176,7 @@ bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuTim
     timing->step_unit_cycles = all.blocks > 1 ? warp_run_steadily(&kernel.step, all).cycles / all.blocks
                                               : warp_busiest_cycles(&kernel.step, alone);
     time_tile_end(machine, block, &kernel, warp_run_once(&kernel.epilogue, alone).cycles, timing);
+    load_phases(machine, block, &kernel, result->phases);
     return true;
 }
 

@@ -5,7 +5,8 @@
 #include "models/gpu/gpu.h"
 
 int64_t sm_look_ahead(const Machine *machine, const GpuBlock *block);
-bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuTiming *timing);
+bool sm_time(const Machine *machine, const GpuBlock *block, int resident, GpuKernelTiming *result);
+GpuOverheads sm_overheads(const Machine *machine);
 void sm_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing);
 void sm_describe(const Machine *machine, const GpuBlock *block, int resident, Text *listing);
 

@@ -1,6 +1,7 @@
 /* Options and files, read into what the layers below take. */
 #include "base/arith.h"
 #include "base/file.h"
+#include "isa/text/parse.h"
 #include "models/schedule.h"
 #include "tool/requests/frame/request.h"
 

@@ -46,12 +46,17 @@ void caption_basis(const Request *request, const char *caveat) {
                             caption_text(caveat)));
 }
 
+void caption_caveats(const Request *request, Caveats caveats) {
+    char text[CAVEATS_TEXT_BYTES];
+    caption_basis(request, caveats_describe(caveats, text));
+}
+
 /* A search that was stopped has not run its winner as the record's provenance says, so the engine is here. */
 void caption_result(const Request *request, const Result *result) {
     if (!wants_text(request))
         return;
     caption_title(request, &result->problem);
-    caption_basis(request, result->caveat);
+    caption_caveats(request, result->caveats);
     reply_caption(request->reply,
                   json_pack("{ss sb so}", "engine", engine_name(result->engine), "exact", result->exact,
                             "dram_gb_per_s", record_number(dram_gb_per_s(result))));
@@ -91,8 +96,7 @@ json_t *case_record(const Request *request, const Outcome *outcome) {
 
 void case_log_add(CaseLog *log, const Cases *cases, int64_t index, const Outcome *outcome) {
     log->count++;
-    if (outcome->result && outcome->result->caveat)
-        log->caveat = outcome->result->caveat;
+    log->caveats |= outcome->result ? outcome->result->caveats : 0;
     if (outcome->result || log->failed_count++ > 0)
         return;
     const Table *table = &cases->workload.table;

@@ -17,6 +17,7 @@ void caption_title(const Request *request, const Problem *problem);
 /* `basis`: the `machine`, its `source`, `validation`, `overrides` and `assumed` keys, and a `caveat`, which
  * may be NULL. */
 void caption_basis(const Request *request, const char *caveat);
+void caption_caveats(const Request *request, Caveats caveats);
 /* Both of those, and the result's `engine`, `exact` and `dram_gb_per_s`. */
 void caption_result(const Request *request, const Result *result);
 /* `columns`, as [field, heading, Style], for a table that the report shows too. */
@@ -29,11 +30,11 @@ bool answer_result(const Request *request, const Result *result, Error *error);
  * `remark`: the schedule, or why there is no result. */
 json_t *case_record(const Request *request, const Outcome *outcome);
 
-/* Counts the rows without a result, and keeps the first reason and a caveat for the end. */
+/* Counts the rows without a result, and keeps the first reason and their caveats for the end. */
 typedef struct {
     int64_t count, failed_count;
     Error first_failure;
-    const char *caveat;
+    Caveats caveats;
 } CaseLog;
 
 void case_log_add(CaseLog *log, const Cases *cases, int64_t index, const Outcome *outcome);

@@ -128,10 +128,9 @@ static void print_device_half(const Job *job, const Trace *trace, Text *text) {
 }
 
 /* The loops that deal the problem to clusters are the outermost ones. */
-static void print_cluster_part(const Problem *problem, const Trace *trace, int cluster, Text *text) {
-    const int64_t extent[DIM_COUNT] = {problem->batch, problem->m, problem->n, problem->k};
+static void print_cluster_part(const Trace *trace, int cluster, Text *text) {
     Cursor cursor;
-    cursor_init(&cursor, trace, extent, (int64_t)cluster * trace->members);
+    cursor_init(&cursor, trace, (int64_t)cluster * trace->members);
     int depth = 0;
     for (const Statement *loop = trace->statements;
          loop->op == OP_LOOP && loop->deal.ways > 1 && loop->deal.stride >= trace->members; loop++, depth++)
@@ -144,13 +143,13 @@ static void print_cluster_part(const Problem *problem, const Trace *trace, int c
     text_printf(text, "},\n");
 }
 
-static void print_host_half(const Problem *problem, const Trace *trace, Text *text) {
+static void print_host_half(const Trace *trace, Text *text) {
     text_printf(text, "#include <stdint.h>\n#include <string.h>\n\n#include <hthread_host.h>\n\n"
                       "/* The part of C that a cluster computes. */\n"
                       "typedef struct {\n    long entry, entries, row, rows, column, columns;\n} Part;\n\n"
                       "static const Part parts[CLUSTERS] = {\n");
     for (int cluster = 0; cluster < trace->teams; cluster++)
-        print_cluster_part(problem, trace, cluster, text);
+        print_cluster_part(trace, cluster, text);
     text_printf(text, "};\n\n");
     append_helpers("host", text);
 }
@@ -179,7 +178,7 @@ static bool write_source(const Job *job, const Schedule *schedules, int count, T
     text_printf(text, "\n#ifndef TILESIM_HOST\n\n");
     print_device_half(job, &trace, text);
     text_printf(text, "\n#else /* TILESIM_HOST */\n\n");
-    print_host_half(job->problem, &trace, text);
+    print_host_half(&trace, text);
     text_printf(text, "#endif\n");
     return !text->failed || error_out_of_memory(error);
 }

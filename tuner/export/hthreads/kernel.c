@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* How a buffer stores its tiles: in lines that run along one dimension. A trace leaves that open. */
+/* How a buffer stores its tiles: in lines that run along one dimension. */
 typedef struct {
     Dim across, along;
     int64_t pitch;
@@ -27,17 +27,8 @@ static bool is_in(const Buffer *buffer, const char *memory) {
     return strcmp(buffer->memory, memory) == 0;
 }
 
-static Storage storage_for(Operand operand, bool is_transposed) {
-    const Dim rows = operand_row_dim(operand);
-    const Dim columns = operand_column_dim(operand);
-    return (Storage){is_transposed ? columns : rows, is_transposed ? rows : columns};
-}
-
-static Storage ddr_storage(const Problem *problem, Operand operand) {
-    const bool transposed[OPERAND_COUNT] = {problem->a_transposed, problem->b_transposed, false};
-    Storage storage = storage_for(operand, transposed[operand]);
-    storage.pitch = dsp_problem_extent(problem, storage.along);
-    return storage;
+static Storage storage_of(const AxisList *axes) {
+    return (Storage){(Dim)axes->at[axes->count - 2], (Dim)axis_list_last(axes)};
 }
 
 /* The loop around a statement at a depth from 1 up, or NULL for 0. */
@@ -54,28 +45,16 @@ static const char *loop_name(const Printer *printer, const Statement *statement,
     return loop ? loop->loop.name : "all";
 }
 
-static int64_t longest_tile(const Printer *printer, const Statement *statement, Dim dim) {
-    int64_t length = dsp_problem_extent(printer->job->problem, dim);
-    for (int depth = 1; depth <= statement->level[dim]; depth++) {
-        const Loop *loop = &loop_at(printer->trace, statement, depth)->loop;
-        length = loop->dim == dim ? min64(length, loop->size) : length;
-    }
-    return length;
-}
-
-/* DMA keeps a tile the way round that it was, and a move turns it. Lines in AM start on a vector wherever the
- * slot has room for that, which it has if a micro-kernel reads it. */
+/* Lines in AM start on a vector wherever the slot has room for that, which it has if a micro-kernel reads it.
+ */
 static Storage storage_after(const Printer *printer, const Statement *fill) {
-    const Buffer *buffer = &printer->trace->buffers[fill->to];
-    Storage storage = fill->from == TRACE_MEMORY ? ddr_storage(printer->job->problem, buffer->operand)
-                                                 : printer->storage[fill->from];
-    if (fill->op == OP_MOVE ||
-        (fill->op == OP_CLEAR && strcmp(printer->trace->kernels[0].kind, "outer_m") == 0))
-        storage = (Storage){storage.along, storage.across};
-    storage.pitch = longest_tile(printer, fill, storage.along);
-    const int64_t lines = longest_tile(printer, fill, storage.across) * fill->deal.ways;
+    const Trace *trace = printer->trace;
+    const Buffer *buffer = &trace->buffers[fill->to];
+    Storage storage = storage_of(&buffer->axes);
+    storage.pitch = statement_longest_tile(trace, fill, (int)storage.along);
+    const int64_t lines = statement_longest_tile(trace, fill, (int)storage.across) * fill->deal.ways;
     const int64_t padded = round_up(storage.pitch, dsp_lanes(printer->job));
-    if (is_in(buffer, "am") && lines * padded * buffer->element_bytes <= buffer->slot_bytes)
+    if (is_in(buffer, "am") && lines * padded * dtype_bytes(buffer->dtype) <= buffer->slot_bytes)
         storage.pitch = padded;
     return storage;
 }
@@ -86,13 +65,13 @@ static void print_gsm_arrays(const Printer *printer) {
         if (is_in(buffer, "gsm"))
             text_printf(printer->text, "__gsm__ static Element %s_space%s[%d * %" PRId64 "];\n", buffer->name,
                         buffer->sharing == SHARING_TEAM ? "" : "[CORES]", buffer->slots,
-                        buffer->slot_bytes / buffer->element_bytes);
+                        buffer->slot_bytes / dtype_bytes(buffer->dtype));
     }
 }
 
 static void print_operand(const Printer *printer, Operand operand) {
     static const char *const entries[OPERAND_COUNT] = {"M * K", "K * N", "C_ENTRY_ELEMENTS"};
-    const Storage storage = ddr_storage(printer->job->problem, operand);
+    const Storage storage = storage_of(&printer->trace->tensors[operand].axes);
     const char *pitch = operand == OPERAND_C ? "C_PITCH" : dim_names[storage.along] + strlen("DIM_");
     text_printf(printer->text,
                 "    const Buffer %s = {%c_data, DDR, %s, %s, .pitch = %s, .entry_elements = %s};\n",
@@ -116,7 +95,7 @@ static void print_buffer(const Printer *printer, int index) {
     text_printf(text,
                 ", %s, %s, .pitch = %" PRId64 ",\n        .slots = %d, .slot_elements = %" PRId64 "%s};\n",
                 dim_names[storage->across], dim_names[storage->along], storage->pitch, buffer->slots,
-                buffer->slot_bytes / buffer->element_bytes,
+                buffer->slot_bytes / dtype_bytes(buffer->dtype),
                 buffer->sharing == SHARING_TEAM ? ", .is_shared = true" : "");
 }
 
@@ -130,7 +109,7 @@ static void print_loop(const Printer *printer, const Statement *statement) {
     Text *text = printer->text;
     text_printf(text, "for (Loop %s = %s(&%s, %s, %" PRId64, loop->name,
                 deal.ways > 1 ? "dealt_loop" : "plain_loop", loop_name(printer, statement, statement->depth),
-                dim_names[loop->dim], loop->size);
+                dim_names[loop->axis], loop->size);
     if (deal.ways > 1) {
         text_printf(text, ", (Deal){.ways = %d, .place = rank", deal.ways);
         if (deal.stride > 1)
@@ -152,7 +131,7 @@ static void print_tile(const Printer *printer, const Statement *statement, int a
     bool is_wide = false;
     for (Dim dim = DIM_M; dim < DIM_COUNT; dim++) {
         for (int depth = statement->level[dim] + 1; depth <= statement->depth; depth++)
-            is_wide |= loop_at(printer->trace, statement, depth)->loop.dim == dim;
+            is_wide |= loop_at(printer->trace, statement, depth)->loop.axis == (int)dim;
     }
     if (!is_wide && ahead == 0) {
         text_printf(printer->text, "%s.tile);\n", loop);
@@ -166,8 +145,7 @@ static void print_tile(const Printer *printer, const Statement *statement, int a
 }
 
 static const char *place_name(const Printer *printer, const Statement *statement, int buffer) {
-    return buffer == TRACE_MEMORY ? ddr_names[statement_operand(printer->trace, statement)]
-                                  : printer->trace->buffers[buffer].name;
+    return buffer == TRACE_MEMORY ? ddr_names[statement->tensor] : printer->trace->buffers[buffer].name;
 }
 
 static const char *copy_function(const Statement *copy) {
@@ -201,7 +179,7 @@ static void print_copy(const Printer *printer, const Statement *copy) {
 
 static void print_work(const Printer *printer, const Statement *statement) {
     const char *to = place_name(printer, statement, statement->to);
-    const char *from = place_name(printer, statement, statement->from);
+    const char *from = statement->op == OP_CLEAR ? NULL : place_name(printer, statement, statement->from);
     if (statement->op == OP_MOVE)
         text_printf(printer->text, "transpose(&%s, &%s, ", to, from);
     else if (statement->op == OP_CLEAR)
@@ -257,7 +235,7 @@ void export_kernel(const Job *job, const Trace *trace, Text *text) {
     Printer printer = {.job = job, .trace = trace, .text = text};
     for (int i = 0; i < trace->statement_count; i++) {
         const Statement *fill = &trace->statements[i];
-        if ((fill->op == OP_COPY || fill->op == OP_MOVE || fill->op == OP_CLEAR) && fill->to != TRACE_MEMORY)
+        if (fill->fills)
             printer.storage[fill->to] = storage_after(&printer, fill);
     }
     print_gsm_arrays(&printer);

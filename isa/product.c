@@ -1,0 +1,39 @@
+#include "isa/product.h"
+
+#include "base/arith.h"
+
+AxisList operand_axes(Operand operand, bool is_transposed) {
+    AxisList axes = {0};
+    axis_list_append(&axes, DIM_BATCH);
+    axis_list_append(&axes, (int)(is_transposed ? operand_column_dim(operand) : operand_row_dim(operand)));
+    axis_list_append(&axes, (int)(is_transposed ? operand_row_dim(operand) : operand_column_dim(operand)));
+    return axes;
+}
+
+bool operand_is_transposed(const Problem *problem, Operand operand) {
+    return operand == OPERAND_A ? problem->a_transposed : operand == OPERAND_B && problem->b_transposed;
+}
+
+void trace_declare_product(Trace *trace, const Problem *problem) {
+    static const char *const names[OPERAND_COUNT] = {"A", "B", "C"};
+    trace_add_axis(trace, "batch", problem->batch);
+    trace_add_axis(trace, "m", problem->m);
+    trace_add_axis(trace, "n", problem->n);
+    trace_add_axis(trace, "k", problem->k);
+    for (Operand operand = OPERAND_A; operand < OPERAND_COUNT; operand++)
+        trace_add_tensor(trace, names[operand],
+                         operand_axes(operand, operand_is_transposed(problem, operand)),
+                         operand == OPERAND_C ? problem->out_dtype : problem->dtype);
+}
+
+void product_cut_tiles(const Trace *trace, TileClass *tile_class, const int64_t size[DIM_COUNT],
+                       int64_t slices) {
+    static const Dim order[DIM_COUNT] = {DIM_M, DIM_N, DIM_K, DIM_BATCH};
+    for (int i = 0; i < DIM_COUNT; i++) {
+        const Dim dim = order[i];
+        const int64_t extent = trace->axes[dim].extent;
+        const int64_t tile = dim == DIM_K ? min64(size[dim], extent) : size[dim];
+        const int64_t length = dim == DIM_K ? min64(tile * slices, UINT32_MAX) : extent;
+        tile_class_cut(tile_class, (int)dim, (Cut){0, (uint32_t)length, (uint32_t)tile});
+    }
+}

@@ -1,0 +1,100 @@
+#include "models/gpu/forecast.h"
+
+#include "base/arith.h"
+#include "models/gpu/block.h"
+
+/* Bits of GpuAccess.varies, in the order of product_cut_tiles. */
+enum { BY_M = 1, BY_N = 2, BY_K = 4, BY_BATCH = 8 };
+
+Grid gpu_grid(const Schedule *schedule) {
+    const int64_t *value = schedule->value;
+    return (Grid){.blocks = value[GPU_PERSISTENT],
+                  .cluster = {value[GPU_CLUSTER_M], value[GPU_CLUSTER_N]},
+                  .warps = value[GPU_WARPS],
+                  .registers = max64(0, value[GPU_REPORTED_REGISTERS]),
+                  .shared_bytes = max64(0, value[GPU_REPORTED_SHARED_BYTES])};
+}
+
+int64_t gpu_band(const Schedule *schedule) {
+    return max64(1, schedule->value[GPU_GROUP_M] / schedule->value[GPU_CLUSTER_M]) *
+           schedule->value[GPU_CLUSTER_M];
+}
+
+int64_t gpu_slice_depth(const Job *job, const Schedule *schedule) {
+    const int64_t *value = schedule->value;
+    const int64_t steps = ceil_div(job->problem->k, value[GPU_TILE_K]);
+    return min64(ceil_div(steps, value[GPU_SPLIT_K]) * value[GPU_TILE_K], job->problem->k);
+}
+
+static GpuAccess panel(const Problem *problem, const GpuBlock *block, const Tiling *tiling, int64_t depth,
+                       Operand operand) {
+    const bool is_a = operand == OPERAND_A;
+    const int64_t size = dtype_bytes(problem->dtype);
+    const int64_t side = is_a ? block->tile_m : block->tile_n;
+    const int64_t extent = is_a ? problem->m : problem->n;
+    const bool lies_along_k = is_a != operand_is_transposed(problem, operand);
+    GpuAccess access = {
+        .tensor = (int)operand,
+        .streams = true,
+        .by_tma = block->kernel == GPU_SPECIALIZED,
+        .sharers = (int)(is_a ? block->cluster_n : block->cluster_m),
+        .varies = (is_a ? BY_M : BY_N) | BY_K | BY_BATCH,
+        .row_bytes = (lies_along_k ? block->tile_k : side) * size,
+        .pitch_bytes = (lies_along_k ? problem->k : extent) * size,
+        .bytes = (double)extent / (double)tiling->counts[operand] * (double)(problem->k * size) /
+                 (double)tiling->counts[2],
+        .whole_bytes = (double)(side * depth * size),
+    };
+    access.distinct_bytes = access.bytes * (is_a ? problem_a_stored_share(problem, depth) : 1);
+    return access;
+}
+
+static GpuAccess c_tile(const Problem *problem, const GpuBlock *block, const Tiling *tiling, bool stores) {
+    const int64_t size = gpu_store_element_bytes(block);
+    const double bytes = (double)problem->m / (double)tiling->counts[0] * (double)(problem->n * size) /
+                         (double)tiling->counts[1];
+    return (GpuAccess){.tensor = OPERAND_C,
+                       .stores = stores,
+                       .adds = block->atomic,
+                       .sharers = 1,
+                       .varies = BY_M | BY_N | BY_BATCH,
+                       .row_bytes = block->tile_n * size,
+                       .pitch_bytes = problem->n * size,
+                       .bytes = bytes,
+                       .distinct_bytes = bytes};
+}
+
+void gpu_forecast(const Job *job, const Schedule *schedule, GpuForecast *forecast) {
+    const Machine *machine = job->machine;
+    const Problem *problem = job->problem;
+    const GpuCore *core = gpu_core(machine);
+    const GpuBlock block = gpu_block(job, schedule);
+    const Tiling tiling = {.counts = {round_up(ceil_div(problem->m, block.tile_m), block.cluster_m),
+                                      round_up(ceil_div(problem->n, block.tile_n), block.cluster_n),
+                                      schedule->value[GPU_SPLIT_K], problem->batch, 1, 1}};
+    const int64_t depth = gpu_slice_depth(job, schedule);
+    const double steps = (double)ceil_div(depth, block.tile_k);
+    GpuLaunch *launch = &forecast->launch;
+    *launch = (GpuLaunch){
+        .machine = machine,
+        .grid = gpu_grid(schedule),
+        .tiles = saturating_mul(saturating_mul(tiling.counts[0], tiling.counts[1]),
+                                tiling.counts[2] * problem->batch),
+        .blocks_per_core = gpu_occupancy(machine, &block).blocks,
+        .on_matrix_units = block.instruction != GPU_FMA,
+        .steps = {core->pipeline(machine, &block), gpu_look_ahead(machine, &block), steps,
+                  (double)depth / (steps * (double)block.tile_k), (double)gpu_step_bytes(&block)},
+    };
+    launch->peak_cycles = (double)launch->tiles * steps *
+                          (double)(block.tile_m * block.tile_n * block.tile_k) /
+                          (core->fmas_per_cycle(machine, &block) * machine->value[MACHINE_CORES]);
+    gpu_launch_place(launch);
+    core->least_time(machine, &block, &launch->steps.least);
+    gpu_launch_scale_timing(launch, &launch->steps.least);
+    const GpuAccess accesses[] = {
+        panel(problem, &block, &tiling, depth, OPERAND_A), panel(problem, &block, &tiling, depth, OPERAND_B),
+        c_tile(problem, &block, &tiling, true), c_tile(problem, &block, &tiling, false)};
+    gpu_traffic_begin(&forecast->traffic, COUNT_OF(accesses) - (!problem->beta || block.atomic), NULL);
+    gpu_traffic_add(&forecast->traffic, launch, &tiling, gpu_band(schedule), accesses);
+    gpu_traffic_finish(&forecast->traffic, launch);
+}

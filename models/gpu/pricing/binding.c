@@ -1,0 +1,195 @@
+#include "models/gpu/pricing/binding.h"
+
+#include "base/arith.h"
+#include "models/gpu/block.h"
+#include "models/gpu/constraints.h"
+
+#include <inttypes.h>
+
+static bool place_buffers(GpuBinding *binding, Error *error) {
+    static const char *const names[] = {"registers", "shared", "l1"};
+    static const int32_t places[] = {PASS_REGISTERS, LEVEL_LOCAL, LEVEL_NEAR};
+    for (int i = 0; i < binding->trace->buffer_count; i++) {
+        const Buffer *buffer = &binding->trace->buffers[i];
+        const int found = text_find_name("memory", buffer->memory, names, COUNT_OF(names), error);
+        if (found < 0)
+            return error_prefix(error, "buffer %s: ", buffer->name);
+        binding->places[i] = places[found];
+        if (buffer->sharing == SHARING_QUEUE && places[found] != LEVEL_LOCAL)
+            return error_set(error, ERROR_REFUSED, "buffer %s: roles share only shared memory", buffer->name);
+    }
+    return true;
+}
+
+/* A producer has a warpgroup, and the other roles have equal shares of the rest. */
+static bool share_warps(GpuBinding *binding, Error *error) {
+    const Trace *trace = binding->trace;
+    bool has_producer = false;
+    for (int i = 0; i < trace->kernel_count; i++)
+        has_producer |= kernel_setting(&trace->kernels[i], "producer", 0) > 0;
+    const GpuBlock whole = {.kernel = has_producer ? GPU_SPECIALIZED : GPU_SIMT, .warps = trace->grid.warps};
+    if (!gpu_threads_fit(binding->machine, &whole, error))
+        return false;
+    const int roles = trace->role_count - has_producer;
+    if (roles == 0)
+        return error_set(error, ERROR_REFUSED, "a kernel with producer=1 needs a second role");
+    binding->role_warps = gpu_math_warps(&whole) / roles;
+    return gpu_math_warps(&whole) % roles == 0 ||
+           error_set(error, ERROR_REFUSED, "%d roles cannot have equal shares of %" PRId64 " warps", roles,
+                     gpu_math_warps(&whole));
+}
+
+static bool read_settings(const Kernel *kernel, GpuBlock *block, Error *error) {
+    static const Key producer = {"producer", "", 0, 1, KEY_WHOLE};
+    const Key *const keys[] = {&gpu_schedule_keys[GPU_TILE_M],   &gpu_schedule_keys[GPU_TILE_N],
+                               &gpu_schedule_keys[GPU_TILE_K],   &gpu_schedule_keys[GPU_THREAD_M],
+                               &gpu_schedule_keys[GPU_THREAD_N], &gpu_schedule_keys[GPU_WARP_M],
+                               &gpu_schedule_keys[GPU_WARP_N],   &gpu_schedule_keys[GPU_STAGES],
+                               &gpu_schedule_keys[GPU_PREFETCH], &producer};
+    int64_t has_producer = 0;
+    int64_t *const values[] = {&block->tile_m,   &block->tile_n, &block->tile_k, &block->thread_m,
+                               &block->thread_n, &block->warp_m, &block->warp_n, &block->stages,
+                               &block->prefetch, &has_producer};
+    const char *names[COUNT_OF(keys)];
+    for (int i = 0; i < COUNT_OF(keys); i++)
+        names[i] = keys[i]->name;
+    for (int i = 0; i < kernel->setting_count; i++) {
+        const int found = text_find_name("setting", kernel->settings[i].name, names, COUNT_OF(names), error);
+        if (found < 0)
+            return false;
+        *values[found] = kernel->settings[i].value;
+    }
+    for (int i = 0; i < COUNT_OF(keys); i++)
+        if (!key_check(keys[i], (double)*values[i], error))
+            return false;
+    double instruction = 0;
+    if (!key_parse(&gpu_schedule_keys[GPU_INSTRUCTION], kernel->kind, &instruction, error))
+        return false;
+    block->instruction = (int64_t)instruction;
+    block->kernel = has_producer                    ? GPU_SPECIALIZED
+                    : block->instruction == GPU_FMA ? GPU_SIMT
+                                                    : GPU_MULTISTAGE;
+    return true;
+}
+
+static bool ends_with(const AxisList *axes, AxisSet last) {
+    return axes->count > 0 && (last & AXIS_BIT(axis_list_last(axes)));
+}
+
+static void read_factors(const AxisList *a, const AxisList *b, Dtype dtype, GpuBoundKernel *kernel) {
+    kernel->block.dtype = dtype;
+    kernel->block.out_dtype = dtype_of_sums(dtype);
+    kernel->block.a_transposed = !ends_with(a, kernel->axes.depth);
+    kernel->block.b_transposed = ends_with(b, kernel->axes.depth);
+}
+
+/* The product's tile and its first factor's slots stand for settings that are left out. */
+static void read_product(const Trace *trace, const Statement *compute, GpuBoundKernel *kernel) {
+    const Buffer *a = &trace->buffers[compute->from];
+    const Tile tile = statement_largest_tile(trace, compute);
+    kernel->axes = statement_product_axes(trace, compute);
+    read_factors(&a->axes, &trace->buffers[compute->other].axes, a->dtype, kernel);
+    kernel->block.tile_m = tile_length(&tile, kernel->axes.rows);
+    kernel->block.tile_n = tile_length(&tile, kernel->axes.columns);
+    kernel->block.tile_k = tile_length(&tile, kernel->axes.depth);
+    kernel->block.stages = a->slots;
+    kernel->loop_end =
+        compute->start < 0 ? (int)(compute - trace->statements) : trace->statements[compute->start].loop.end;
+}
+
+/* A problem's trace may have lost its products, to see what the copies alone take. */
+static bool find_product(const Trace *trace, int index, GpuBoundKernel *kernel, Error *error) {
+    for (const Statement *each = trace->statements; each < trace->statements + trace->statement_count;
+         each++) {
+        if (each->op == OP_COMPUTE && each->kernel == index) {
+            read_product(trace, each, kernel);
+            return true;
+        }
+    }
+    if (!trace->problem[0] || trace->kernel_count > 1)
+        return error_set(error, ERROR_REFUSED, "no compute names it");
+    const Tensor *a = &trace->tensors[OPERAND_A];
+    kernel->axes = (ProductAxes){AXIS_BIT(DIM_BATCH), AXIS_BIT(DIM_M), AXIS_BIT(DIM_N), AXIS_BIT(DIM_K)};
+    read_factors(&a->axes, &trace->tensors[OPERAND_B].axes, a->dtype, kernel);
+    return true;
+}
+
+/* The epilogue is for the tensor that the kernel stores to, or else for the buffer that it moves its sums to.
+ */
+static void read_output(const Trace *trace, int index, GpuBoundKernel *kernel) {
+    for (const Statement *each = trace->statements; each < trace->statements + trace->statement_count;
+         each++) {
+        if (each->kernel != index)
+            continue;
+        if (each->op == OP_COPY && each->to == TRACE_MEMORY) {
+            kernel->block.out_dtype = trace->tensors[each->tensor].dtype;
+            kernel->block.atomic = each->mode == COPY_ACCUMULATE;
+            return;
+        }
+        if (each->op == OP_MOVE && gpu_buffer_operand(trace, kernel, each->from) == OPERAND_C)
+            kernel->block.out_dtype = trace->buffers[each->to].dtype;
+    }
+}
+
+static bool bind_kernel(GpuBinding *binding, int index, Error *error) {
+    const Trace *trace = binding->trace;
+    GpuBoundKernel *kernel = &binding->kernels[index];
+    GpuBlock *block = &kernel->block;
+    *kernel = (GpuBoundKernel){.block = {.cluster_m = trace->grid.cluster[0],
+                                         .cluster_n = trace->grid.cluster[1],
+                                         .registers = trace->grid.registers,
+                                         .shared_bytes = trace->grid.shared_bytes}};
+    if (!find_product(trace, index, kernel, error) || !read_settings(&trace->kernels[index], block, error))
+        return false;
+    if (block->dtype > DTYPE_INT8)
+        return error_set(error, ERROR_REFUSED, "%s has no unit that multiplies %s", binding->machine->name,
+                         dtype_name((Dtype)block->dtype));
+    read_output(trace, index, kernel);
+    block->warps = binding->role_warps + (block->kernel == GPU_SPECIALIZED ? GPU_PRODUCER_WARPS : 0);
+    if (block->kernel == GPU_SIMT)
+        gpu_arrange_threads(binding->machine, block);
+    else if (!block->warp_m || !block->warp_n)
+        gpu_arrange_warps(block);
+    kernel->pipeline = gpu_core(binding->machine)->pipeline(binding->machine, block);
+    return gpu_block_is_legal(binding->machine, block, trace->grid.blocks, error);
+}
+
+bool gpu_bind(const Machine *machine, const Trace *trace, GpuBinding *binding, Error *error) {
+    binding->machine = machine;
+    binding->trace = trace;
+    if (!trace->has_grid)
+        return error_set(error, ERROR_REFUSED, "a GPU runs a grid, not teams of actors");
+    if (trace->kernel_count == 0 && trace->grid.cluster[0] * trace->grid.cluster[1] > 1)
+        return error_set(error, ERROR_REFUSED, "clusters are for kernels with producer=1");
+    if (!place_buffers(binding, error) || !share_warps(binding, error))
+        return false;
+    for (int i = 0; i < trace->kernel_count; i++)
+        if (!bind_kernel(binding, i, error))
+            return error_prefix(error, "kernel %s: ", trace->kernels[i].name);
+    return true;
+}
+
+Operand gpu_buffer_operand(const Trace *trace, const GpuBoundKernel *kernel, int buffer) {
+    const ProductAxes *axes = &kernel->axes;
+    const AxisSet own = trace->buffers[buffer].axes.set & (axes->rows | axes->columns | axes->depth);
+    if (own == (axes->rows | axes->depth))
+        return OPERAND_A;
+    if (own == (axes->columns | axes->depth))
+        return OPERAND_B;
+    return own == (axes->rows | axes->columns) ? OPERAND_C : OPERAND_COUNT;
+}
+
+int gpu_statement_buffer(const Statement *statement) {
+    return statement->from != TRACE_MEMORY ? statement->from : statement->to;
+}
+
+bool gpu_is_kernel_part(const GpuBinding *binding, const Statement *statement) {
+    if (statement->kernel == TRACE_NO_KERNEL || statement->op == OP_ADD)
+        return false;
+    return statement->op != OP_COPY || statement->to == TRACE_MEMORY ||
+           gpu_buffer_operand(binding->trace, &binding->kernels[statement->kernel], statement->to) != OPERAND_C;
+}
+
+bool gpu_uses_tma(const GpuBinding *binding, const Statement *statement) {
+    return gpu_is_kernel_part(binding, statement) && binding->kernels[statement->kernel].pipeline == GPU_PRODUCER;
+}

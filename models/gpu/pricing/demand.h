@@ -1,0 +1,21 @@
+/* What a whole trace asks of the chip: its launch's steps and its traffic, summed from its statements. */
+#ifndef MODELS_GPU_PRICING_DEMAND_H
+#define MODELS_GPU_PRICING_DEMAND_H
+
+#include "models/gpu/pricing/work.h"
+#include "models/gpu/traffic.h"
+
+typedef struct {
+    GpuTiming step; /* of the statements that make up a step, on average */
+    int kernel;     /* that loads in the steps, or TRACE_NO_KERNEL */
+    bool in_step[TRACE_MOST_STATEMENTS];
+    uint8_t access[TRACE_MOST_STATEMENTS]; /* of each copy, in the traffic */
+    GpuTraffic traffic;
+} GpuDemand;
+
+/* Completes the launch that `work` has, which has been placed. With several classes, `tile_cycles` gets a
+ * rough time for a tile of each. */
+bool gpu_demand(const GpuWork *work, const Problem *problem, GpuLaunch *launch, GpuDemand *demand,
+                double *tile_cycles, Error *error);
+
+#endif

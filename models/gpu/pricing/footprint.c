@@ -1,0 +1,143 @@
+/* A block needs its buffers, and whatever its largest kernel or pass needs beside the buffers that it counts
+ * on. A compiler's report stands for all that, unless the buffers have grown past the kernel's. */
+#include "models/gpu/pricing/footprint.h"
+
+#include "base/arith.h"
+#include "models/gpu/block.h"
+#include "models/gpu/constraints.h"
+
+#include <inttypes.h>
+
+enum { REGISTER_BYTES = 4 };
+
+/* A buffer in L1 takes its room from the same array as shared memory on an SM, and is counted so on a CU too.
+ */
+static int64_t shared_bytes(const GpuBinding *binding) {
+    const Trace *trace = binding->trace;
+    int64_t declared = 0;
+    for (int i = 0; i < trace->buffer_count; i++)
+        declared +=
+            binding->places[i] == PASS_REGISTERS ? 0 : trace->buffers[i].slots * trace->buffers[i].slot_bytes;
+    int64_t counted_on = 0;
+    int64_t beside = 0;
+    for (const GpuBoundKernel *kernel = binding->kernels; kernel < binding->kernels + trace->kernel_count;
+         kernel++) {
+        const GpuBlock *block = &kernel->block;
+        const int64_t out_bytes = kernel->pipeline == GPU_PRODUCER
+                                      ? block->tile_m * block->tile_n * gpu_store_element_bytes(block)
+                                      : 0;
+        const int64_t own = gpu_buffers(binding->machine, block) * gpu_step_bytes(block) + out_bytes;
+        counted_on = max64(counted_on, own);
+        if (trace->grid.shared_bytes == 0)
+            beside = max64(beside, gpu_core(binding->machine)->shared_bytes(binding->machine, block) - own);
+    }
+    if (trace->grid.shared_bytes > 0)
+        return declared > counted_on ? max64(declared, trace->grid.shared_bytes) : trace->grid.shared_bytes;
+    return declared + beside;
+}
+
+static bool touches(const Trace *trace, const Statement *statement, int buffer) {
+    int inputs[TRACE_MOST_INPUTS];
+    bool found = statement->to == buffer;
+    for (int i = statement_inputs(trace, statement, inputs) - 1; i >= 0; i--)
+        found |= inputs[i] == buffer;
+    return found;
+}
+
+/* A tile that is first touched after the products is streamed through a few registers, as an epilogue's are.
+ */
+static bool is_held(const GpuBinding *binding, int buffer) {
+    const Trace *trace = binding->trace;
+    int products_end = trace->kernel_count > 0 ? 0 : trace->statement_count;
+    for (int i = 0; i < trace->kernel_count; i++)
+        products_end = (int)max64(products_end, binding->kernels[i].loop_end);
+    for (int i = 0; i < trace->statement_count; i++)
+        if (touches(trace, &trace->statements[i], buffer))
+            return i <= products_end;
+    return true;
+}
+
+static int64_t thread_registers(const GpuBinding *binding, int64_t bytes) {
+    return ceil_div(bytes,
+                    binding->role_warps * machine_whole(binding->machine, GPU_WARP_THREADS) * REGISTER_BYTES);
+}
+
+static int64_t held_bytes(const GpuBinding *binding) {
+    int64_t bytes = 0;
+    for (int i = 0; i < binding->trace->buffer_count; i++)
+        if (binding->places[i] == PASS_REGISTERS && is_held(binding, i))
+            bytes += binding->trace->buffers[i].slots * binding->trace->buffers[i].slot_bytes;
+    return bytes;
+}
+
+static int64_t bytes_counted_on(const Machine *machine, const GpuBoundKernel *kernel) {
+    const GpuBlock *block = &kernel->block;
+    const int64_t steps =
+        kernel->pipeline == GPU_THROUGH_REGISTERS ? max64(1, gpu_look_ahead(machine, block)) : 0;
+    return block->tile_m * block->tile_n * dtype_bytes(dtype_of_sums((Dtype)block->dtype)) +
+           steps * gpu_step_bytes(block);
+}
+
+static int64_t pass_registers(const GpuBinding *binding) {
+    const Trace *trace = binding->trace;
+    int64_t most = GPU_LEAST_SPARE_REGISTERS;
+    for (const Statement *each = trace->statements; each < trace->statements + trace->statement_count;
+         each++) {
+        if (!op_is_arithmetic(each->op))
+            continue;
+        const Tile tile = statement_largest_tile(trace, each);
+        Pass pass;
+        PassTiming timing;
+        pass_of_statement(trace, binding->places, each, &tile, &pass);
+        pass.warps = (int32_t)binding->role_warps;
+        if (gpu_time_pass(binding->machine, &pass, 1, &timing))
+            most = max64(most, (int64_t)timing.registers);
+    }
+    return most;
+}
+
+/* Leaves the kernel that needs the most in `block`, with the registers of the whole trace. */
+static bool count_registers(const GpuBinding *binding, GpuBlock *block, Error *error) {
+    const Machine *machine = binding->machine;
+    const Trace *trace = binding->trace;
+    const int64_t held = held_bytes(binding);
+    int64_t wanted = trace->kernel_count > 0 ? 0 : pass_registers(binding) + thread_registers(binding, held);
+    int64_t more = thread_registers(binding, held);
+    for (const GpuBoundKernel *kernel = binding->kernels; kernel < binding->kernels + trace->kernel_count;
+         kernel++) {
+        const int64_t beyond = thread_registers(binding, max64(0, held - bytes_counted_on(machine, kernel)));
+        const int64_t needed = gpu_core(machine)->registers(machine, &kernel->block) + beyond;
+        more = min64(more, beyond);
+        if (needed > wanted) {
+            wanted = needed;
+            *block = kernel->block;
+        }
+    }
+    block->warps = trace->grid.warps;
+    const int64_t least = more > 0 ? thread_registers(binding, held) + GPU_LEAST_SPARE_REGISTERS : 0;
+    const int64_t most = more > 0 ? gpu_cap_registers(machine, block, least) : 0;
+    if (least > most)
+        return error_set(error, ERROR_REFUSED,
+                         "a thread of this block can have %" PRId64 " registers; its buffers need %" PRId64
+                         ", and spills are not modelled",
+                         most, least);
+    block->registers = trace->grid.registers > 0
+                           ? max64(trace->grid.registers, least - GPU_LEAST_SPARE_REGISTERS)
+                           : gpu_cap_registers(machine, block, wanted);
+    return block->registers <= machine_whole(machine, GPU_THREAD_REGISTERS) ||
+           error_set(error, ERROR_REFUSED, "a thread has %" PRId64 " registers; this trace needs %" PRId64,
+                     machine_whole(machine, GPU_THREAD_REGISTERS), block->registers);
+}
+
+bool gpu_blocks_per_core(const GpuBinding *binding, int *blocks, Error *error) {
+    GpuBlock block = {.kernel = GPU_SIMT};
+    if (!count_registers(binding, &block, error))
+        return false;
+    block.shared_bytes = max64(1, shared_bytes(binding));
+    if (!gpu_shared_memory_fits(binding->machine, &block, error))
+        return false;
+    const GpuOccupancy occupancy = gpu_occupancy(binding->machine, &block);
+    *blocks = occupancy.blocks;
+    return occupancy.blocks > 0 ||
+           error_set(error, ERROR_REFUSED, "a core has too few %s for one block", occupancy.limit);
+}

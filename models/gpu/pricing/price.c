@@ -1,0 +1,309 @@
+/* Prices a GPU trace, statement by statement: work.c gives what each takes of the core, and this file what it
+ * takes of the memories.
+ *
+ * A core is one unit, which its blocks take in turn. Hits are averages over the tiles, so each level passes a
+ * fixed share of what a copy asks for. A load in the launch's steps is one flow through the core's port, L2
+ * and main memory, whose rates are scaled to those bytes. Any other copy has a flow of its own in main
+ * memory. */
+#include "base/arith.h"
+#include "models/gpu/pricing/deal.h"
+#include "models/gpu/pricing/demand.h"
+#include "models/gpu/pricing/footprint.h"
+#include "models/gpu/pricing/rules.h"
+#include "models/gpu/pricing/survey.h"
+#include "models/gpu/waits.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHANNELS = 2 * TRACE_MOST_SLOTS + 4, SIGNAL_BYTES = 4 };
+
+/* Beyond this, a core's turns say more about its blocks' waits than about their work. It chooses
+ * how the simulator books those waits, and describes no chip. */
+#define MOST_IDLING 1.25
+/* Keeps the scale of a level's rate finite where it passes next to nothing of what cores ask for. */
+#define LEAST_SHARE 1e-6
+
+typedef struct {
+    GpuBinding binding;
+    GpuLaunch launch;
+    GpuWork work;
+    GpuDemand demand;
+    GpuLatency latency; /* without what the core adds */
+    /* The idling that its blocks' waits leave a core either lengthens their turns at it or, if it is much, is
+     * a turn at the latency unit, which a step takes at its first write to shared memory. */
+    double turn_scale, idle_turn_cycles;
+    const Statement *first_stash;
+    double dram_scale; /* bytes that cores ask for, for each byte of main memory */
+    int read_route, cached_route, dram_route, store_route;
+    int64_t *class_trips; /* in the same block of memory, or NULL */
+} Model;
+
+/* ---- Statements ---- */
+
+/* With signals, tiles have their true lengths. */
+static double bytes_inside(const Model *model, const Statement *statement, const Tile *tile) {
+    const Trace *trace = model->binding.trace;
+    const double share =
+        model->class_trips ? survey_inside_share(trace, tile->tile_class, survey_tiled_axes(trace, statement))
+                           : 1;
+    return share * tile_elements(tile, statement->axes) *
+           dtype_bits(trace->buffers[gpu_statement_buffer(statement)].dtype) / CHAR_BIT;
+}
+
+/* The instructions of threads count their own bytes in shared memory, and their hits in L1. */
+static void count_copy(const Model *model, const Statement *copy, const GpuBytes *bytes, double times,
+                       Counters *counters) {
+    const bool stores = copy->to == TRACE_MEMORY;
+    const int32_t place = model->binding.places[gpu_statement_buffer(copy)];
+    double *read = &counters->of[COUNTER_READ_BYTES];
+    double *written = &counters->of[COUNTER_WRITE_BYTES];
+    read[LEVEL_MAIN] = bytes->dram_read_bytes * times;
+    written[LEVEL_MAIN] = bytes->dram_write_bytes * times;
+    (stores ? written : read)[LEVEL_COMMON] = bytes->l2_bytes * times;
+    if (gpu_uses_tma(&model->binding, copy)) {
+        (stores ? read : written)[LEVEL_LOCAL] += bytes->port_bytes * times;
+        counters->of[COUNTER_INSTRUCTIONS + CLASS_GLOBAL]++;
+    } else if (!stores && place != LEVEL_LOCAL) {
+        written[LEVEL_NEAR] += bytes->port_bytes * times;
+        read[LEVEL_NEAR] += place == PASS_REGISTERS ? bytes->asked_bytes * times : 0;
+    }
+}
+
+/* A kernel's step commits its loads as one group, once it has issued those of its second factor too. */
+static void group_load(const Model *model, const Statement *load, Price *price) {
+    const GpuBoundKernel *kernel = &model->binding.kernels[load->kernel];
+    const bool opens = gpu_buffer_operand(model->binding.trace, kernel, load->to) == OPERAND_A;
+    const double second_share =
+        (double)kernel->block.tile_n / (double)(kernel->block.tile_m + kernel->block.tile_n);
+    price->grouping = opens ? LOAD_OPENS_GROUP : LOAD_CLOSES_GROUP;
+    price->latency_cycles += opens ? second_share * model->work.kernels[load->kernel].timing.fetch_cycles : 0;
+}
+
+static void price_transfer(const Model *model, const Statement *copy, const Tile *tile, Price *price) {
+    const ptrdiff_t index = copy - model->binding.trace->statements;
+    const GpuTraffic *traffic = &model->demand.traffic;
+    const GpuBytes *bytes = &traffic->accesses[model->demand.access[index]].bytes;
+    const double times = bytes->asked_bytes > 0 ? bytes_inside(model, copy, tile) / bytes->asked_bytes : 0;
+    const bool stores = copy->to == TRACE_MEMORY;
+    const bool streams = !stores && model->demand.in_step[index];
+    count_copy(model, copy, bytes, times, &price->counters);
+    price->wait_cause = stores ? GPU_STORE_WAIT : GPU_LOAD_WAIT;
+    if (!stores)
+        price->latency_cycles =
+            fmax(0, price->latency_cycles + (streams && !copy->first_only ? model->latency.later_cycles
+                                                                          : model->latency.first_cycles));
+    if (!stores && gpu_is_kernel_part(&model->binding, copy))
+        group_load(model, copy, price);
+    price_add_leg(price,
+                  stores    ? model->store_route
+                  : streams ? model->read_route
+                            : model->cached_route,
+                  bytes->port_bytes * times);
+    if (!streams)
+        price_add_leg(price, model->dram_route,
+                      (bytes->dram_busy_bytes + bytes->dram_write_bytes * traffic->dram_write_cost) * times *
+                          model->dram_scale);
+}
+
+/* Stores from registers hold up the core's other loads and stores; those by TMA do not. */
+static void price_flush(const Model *model, const Statement *flush, const Tile *tile, Price *price) {
+    price->cycles =
+        bytes_inside(model, flush, tile) / model->launch.machine->value[GPU_PORT_STORE_BYTES_PER_CYCLE];
+    price->cause = GPU_STORE_WAIT;
+    if (!gpu_uses_tma(&model->binding, flush)) {
+        price->unit = GPU_CORE_UNIT;
+        price->unit_cycles = price->cycles;
+    }
+}
+
+/* One thread goes to L2 and back, and the block's warps then meet. */
+static void price_signal(const Model *model, const Statement *statement, Price *price) {
+    const GpuOverheads *overheads = &model->work.overheads;
+    price->cycles = model->launch.machine->value[GPU_L2_LATENCY_NS] * model->launch.clock_mhz / 1e3 +
+                    overheads->barrier_cycles;
+    price->cause = CAUSE_SYNCHRONISATION;
+    price->counters.of[COUNTER_INSTRUCTIONS + CLASS_GLOBAL] = 1;
+    price->counters.of[COUNTER_INSTRUCTIONS + CLASS_CONTROL] = (double)model->binding.role_warps;
+    price->counters.of[(statement->op == OP_POST ? COUNTER_WRITE_BYTES : COUNTER_READ_BYTES) + LEVEL_COMMON] =
+        SIGNAL_BYTES;
+}
+
+static void price_statement(void *context, const Statement *statement, const Tile *tile, Price *price) {
+    const Model *model = context;
+    gpu_work_price(&model->work, statement, tile, price);
+    if (model->demand.in_step[statement - model->binding.trace->statements] && statement->op != OP_TILES)
+        price->unit_cycles *= model->turn_scale;
+    if (statement->op == OP_COPY)
+        price_transfer(model, statement, tile, price);
+    else if (statement->op == OP_FLUSH)
+        price_flush(model, statement, tile, price);
+    else if (statement->op == OP_POST || statement->op == OP_AWAIT)
+        price_signal(model, statement, price);
+    if (statement == model->first_stash) {
+        price->queue = GPU_LATENCY_UNIT;
+        price->queue_cycles = model->idle_turn_cycles;
+        price->wait_cause = GPU_LOAD_WAIT;
+    }
+}
+
+/* ---- The platform ---- */
+
+static const Statement *find_first_stash(const Model *model) {
+    const Trace *trace = model->binding.trace;
+    for (int i = 0; i < trace->statement_count; i++)
+        if (trace->statements[i].op == OP_MOVE && trace->statements[i].kernel == model->demand.kernel &&
+            model->demand.in_step[i])
+            return &trace->statements[i];
+    return NULL;
+}
+
+/* Blocks of a product kernel wait at random. Those of passes alone are short, and follow each other in order.
+ */
+static void find_waits(Model *model) {
+    const GpuTiming *step = &model->demand.step;
+    model->latency = gpu_latency(&model->launch, &model->demand.traffic, step);
+    model->latency.first_cycles -= step->copy_latency_cycles;
+    model->latency.later_cycles -= step->copy_latency_cycles;
+    model->turn_scale = 1;
+    model->first_stash = NULL;
+    if (model->demand.kernel == TRACE_NO_KERNEL || step->step_unit_cycles <= 0)
+        return;
+    model->idle_turn_cycles = gpu_step_unit_cycles(&model->launch, &model->demand.traffic, step);
+    if (model->launch.steps.pipeline == GPU_THROUGH_REGISTERS &&
+        model->idle_turn_cycles > MOST_IDLING * step->step_unit_cycles)
+        model->first_stash = find_first_stash(model);
+    if (!model->first_stash)
+        model->turn_scale = model->idle_turn_cycles / step->step_unit_cycles;
+}
+
+static double rate_scale(double asked_bytes, double passed_bytes) {
+    return asked_bytes > 0 ? asked_bytes / fmax(passed_bytes, asked_bytes * LEAST_SHARE) : 1;
+}
+
+static void add_memory(Model *model, Platform *platform) {
+    const GpuLaunch *launch = &model->launch;
+    const GpuTraffic *traffic = &model->demand.traffic;
+    const double *value = launch->machine->value;
+    const double asked_bytes =
+        traffic->streamed.port_bytes * gpu_read_burst(launch, traffic, &model->demand.step);
+    const double l2_scale = rate_scale(asked_bytes, traffic->streamed.l2_busy_bytes);
+    model->dram_scale = rate_scale(asked_bytes, traffic->streamed.dram_busy_bytes);
+    const int port = platform_add_link(platform, "port", value[GPU_PORT_BYTES_PER_CYCLE], 1);
+    const int l2 = platform_add_link(
+        platform, "l2", gpu_launch_bytes_per_cycle(launch, value[GPU_L2_GB_PER_S]) * l2_scale, 0);
+    const int dram = platform_add_link(
+        platform, "dram",
+        gpu_launch_bytes_per_cycle(launch, value[MACHINE_DRAM_GB_PER_S]) * model->dram_scale, 0);
+    const int store_port =
+        platform_add_link(platform, "store_port", value[GPU_PORT_STORE_BYTES_PER_CYCLE], 1);
+    const int l2_write = platform_add_link(platform, "l2_write",
+                                           gpu_launch_bytes_per_cycle(launch, traffic->write_gb_per_s) *
+                                               gpu_write_burst(launch, traffic, &model->demand.step),
+                                           0);
+    model->read_route = platform_add_route(platform, (Route){3, {port, l2, dram}});
+    model->cached_route = platform_add_route(platform, (Route){2, {port, l2}});
+    model->dram_route = platform_add_route(platform, (Route){1, {dram}});
+    model->store_route = platform_add_route(platform, (Route){2, {store_port, l2_write}});
+}
+
+static double split_cycles(const Model *model) {
+    double cycles = 0;
+    for (int i = 0; i < model->binding.trace->kernel_count; i++)
+        cycles = fmax(cycles, model->work.kernels[i].timing.split_cycles);
+    return cycles;
+}
+
+static void build_platform(Model *model, Platform *platform) {
+    const GpuLaunch *launch = &model->launch;
+    platform_init(platform);
+    platform->sites = launch->sites;
+    platform->slots = launch->slots;
+    platform->channels = CHANNELS;
+
+    platform->startup_cycles =
+        launch->machine->value[GPU_STARTUP_CYCLES] + split_cycles(model) +
+        (launch->grid.blocks > 0 ? model->work.overheads.start_cycles * launch->cycle_scale : 0);
+    platform->model = model;
+    platform->price = price_statement;
+    platform->class_trips = model->class_trips;
+    platform_add_unit(platform, "compute");
+    platform_add_unit(platform, "latency");
+    platform_add_unit(platform, "dispatch");
+    platform_add_cause(platform, "load_wait");
+    platform_add_cause(platform, "store_wait");
+    add_memory(model, platform);
+}
+
+static bool place(const GpuBinding *binding, GpuLaunch *launch, Error *error) {
+    const Trace *trace = binding->trace;
+    *launch = (GpuLaunch){.machine = binding->machine, .grid = trace->grid, .tiles = trace->tile_count};
+    for (int i = 0; i < trace->kernel_count; i++)
+        launch->on_matrix_units |= binding->kernels[i].block.instruction != GPU_FMA;
+    if (!gpu_blocks_per_core(binding, &launch->blocks_per_core, error))
+        return false;
+    gpu_launch_place(launch);
+    return gpu_check_residence(trace, launch, error);
+}
+
+static bool fill_model(Model *model, const Problem *problem, Error *error) {
+    double tile_cycles[TRACE_MOST_CLASSES];
+    if (!gpu_work_init(&model->work, &model->binding, &model->launch, error) ||
+        !gpu_demand(&model->work, problem, &model->launch, &model->demand, tile_cycles, error))
+        return false;
+    find_waits(model);
+    return !model->class_trips ||
+           gpu_deal_tiles(model->binding.trace, model->launch.lanes, tile_cycles, model->class_trips) ||
+           error_out_of_memory(error);
+}
+
+static Caveats caveats_of(const Model *model) {
+    const Trace *trace = model->binding.trace;
+    Caveats caveats = trace->class_count > 1 || trace->signal_count > 0 ? CAVEAT_WORK_LIST : 0;
+    caveats |= trace->kernel_count > 1 ? CAVEAT_SEVERAL_KERNELS : 0;
+    for (const Statement *each = trace->statements; each < trace->statements + trace->statement_count;
+         each++) {
+        caveats |= each->mode == COPY_ACCUMULATE && trace->problem[0] && split_cycles(model) == 0
+                       ? CAVEAT_SPLIT_K
+                       : 0;
+        caveats |= (each->op == OP_COPY || op_is_arithmetic(each->op)) && each->kernel == TRACE_NO_KERNEL
+                       ? CAVEAT_GPU_PASSES
+                       : 0;
+    }
+    return caveats;
+}
+
+bool gpu_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *error) {
+    GpuBinding binding;
+    GpuLaunch launch;
+    if (!gpu_bind(job->machine, trace, &binding, error) || !gpu_check_statements(&binding, error) ||
+        !place(&binding, &launch, error))
+        return false;
+    const size_t trips_bytes =
+        trace->signal_count > 0
+            ? 0
+            : sizeof(int64_t) * (size_t)(launch.sites * launch.slots) * (size_t)trace->class_count;
+    Model *model = malloc(sizeof *model + trips_bytes);
+    if (!model)
+        return error_out_of_memory(error);
+    model->binding = binding;
+    model->launch = launch;
+    model->class_trips = trips_bytes > 0 ? memset(model + 1, 0, trips_bytes) : NULL;
+    if (!fill_model(model, job->problem, error)) {
+        free(model);
+        return false;
+    }
+    build_platform(model, &priced->platform);
+    priced->clock_mhz = model->launch.clock_mhz;
+    priced->peak_gflops = gpu_peak_gflops(job);
+    priced->blocks_per_core = launch.blocks_per_core;
+    priced->caveats = caveats_of(model);
+    return true;
+}
+
+double gpu_clock_mhz(const PricedTrace *priced, int64_t cycles) {
+    const Model *model = priced->platform.model;
+    return gpu_launch_clock_mhz(&model->launch, (double)cycles);
+}

@@ -1,0 +1,184 @@
+/* A kernel's K step is timed as a whole, since its loads, its writes to shared memory and its products
+ * overlap. That time is then divided among the three, so that each statement pays for its own part in
+ * proportion to its tile, wherever it stands and however often. */
+#include "models/gpu/pricing/work.h"
+
+#include "base/arith.h"
+#include "models/gpu/block.h"
+
+#include <limits.h>
+#include <math.h>
+
+/* The products keep what their busiest pipe needs. The rest goes by the time that each phase takes to issue.
+ */
+static void divide_step(const GpuKernelTiming *timed, double scale, bool deals_copies, GpuStepPart *parts) {
+    const GpuTiming *timing = &timed->timing;
+    const GpuPhaseLoad *multiply = &timed->phases[GPU_PHASE_MULTIPLY];
+    const double own_cycles[GPU_STEP_PHASES] = {timing->fetch_cycles, timing->stash_cycles,
+                                                timing->multiply_cycles};
+    double issue_cycles = 0;
+    for (int phase = 0; phase < GPU_STEP_PHASES; phase++)
+        issue_cycles += timed->phases[phase].issue_cycles;
+    const double spare_unit_cycles = fmax(0, timing->step_unit_cycles - scale * multiply->busiest_cycles);
+    const double spare_cycles = deals_copies
+                                    ? fmax(0, timing->multiply_cycles - scale * fmax(multiply->busiest_cycles,
+                                                                                     multiply->issue_cycles))
+                                    : 0;
+    /* The products' own cycles count as dealt too, so that the parts are added up before they are rounded. */
+parts[GPU_PHASE_MULTIPLY] = (GpuStepPart){0, timing->multiply_cycles, timing->step_unit_cycles, scale * multiply->memory_cycles};
+    for (int phase = 0; phase < GPU_PHASE_MULTIPLY; phase++) {
+        const double share = timed->phases[phase].issue_cycles / issue_cycles;
+        parts[phase] = (GpuStepPart){own_cycles[phase], share * spare_cycles, share * spare_unit_cycles,
+                                     scale * timed->phases[phase].memory_cycles};
+        parts[GPU_PHASE_MULTIPLY].dealt_cycles -= parts[phase].dealt_cycles;
+        parts[GPU_PHASE_MULTIPLY].unit_cycles -= parts[phase].unit_cycles;
+    }
+}
+
+bool gpu_work_init(GpuWork *work, const GpuBinding *binding, const GpuLaunch *launch, Error *error) {
+    const GpuCore *core = gpu_core(binding->machine);
+    work->binding = binding;
+    work->launch = launch;
+    work->overheads = core->overheads(binding->machine);
+    for (int i = 0; i < binding->trace->kernel_count; i++) {
+        if (!gpu_time(binding->machine, &binding->kernels[i].block, launch->slots, &work->kernels[i], error))
+            return false;
+        gpu_launch_scale_timing(launch, &work->kernels[i].timing);
+        divide_step(&work->kernels[i], launch->cycle_scale, core->deals_copies, work->parts[i]);
+    }
+    return true;
+}
+
+/* A part of a kernel's tile takes as long as a whole one. */
+double gpu_kernel_share(const GpuBinding *binding, const Statement *statement, const Tile *tile) {
+    const GpuBoundKernel *kernel = &binding->kernels[statement->kernel];
+    const GpuBlock *block = &kernel->block;
+    const AxisSet sides[] = {kernel->axes.rows, kernel->axes.columns, kernel->axes.depth};
+    const int64_t sizes[] = {block->tile_m, block->tile_n, block->tile_k};
+    double share = tile_elements(tile, statement->axes & ~(sides[0] | sides[1] | sides[2]));
+    for (int i = 0; i < COUNT_OF(sides); i++)
+        share *= ceil(tile_elements(tile, statement->axes & sides[i]) / (double)sizes[i]);
+    const Operand operand = statement->op == OP_COMPUTE
+                                ? OPERAND_C
+                                : gpu_buffer_operand(binding->trace, kernel, gpu_statement_buffer(statement));
+    return operand == OPERAND_C ? share
+                                : share * (double)sizes[operand] / (double)(block->tile_m + block->tile_n);
+}
+
+static GpuPhase phase_of(const GpuBinding *binding, const Statement *statement) {
+    switch (statement->op) {
+    case OP_COPY: return GPU_PHASE_FETCH;
+    case OP_COMPUTE: return GPU_PHASE_MULTIPLY;
+    case OP_CLEAR: return GPU_PHASE_CLEAR;
+    case OP_CALL: return GPU_PHASE_SETUP;
+    default:
+        return gpu_buffer_operand(binding->trace, &binding->kernels[statement->kernel], statement->from) ==
+                       OPERAND_C
+                   ? GPU_PHASE_EPILOGUE
+                   : GPU_PHASE_STASH;
+    }
+}
+
+static void price_kernel_part(const GpuWork *work, const Statement *statement, const Tile *tile,
+                              Price *price) {
+    const GpuBlock *block = &work->binding->kernels[statement->kernel].block;
+    const GpuTiming *timing = &work->kernels[statement->kernel].timing;
+    const GpuPhase phase = phase_of(work->binding, statement);
+    const double share = phase == GPU_PHASE_SETUP ? 1 : gpu_kernel_share(work->binding, statement, tile);
+    counters_add(&price->counters, &work->kernels[statement->kernel].phases[phase].counters, share);
+    if (phase == GPU_PHASE_SETUP) {
+        price->cycles = fmax(0, timing->setup_cycles - timing->clear_cycles -
+                                    work->overheads.start_cycles * work->launch->cycle_scale);
+        price->cause = CAUSE_STARTUP;
+    } else if (phase == GPU_PHASE_CLEAR) {
+        price->cycles = timing->clear_cycles * share;
+        price->cause = CAUSE_STARTUP;
+    } else if (phase == GPU_PHASE_EPILOGUE) {
+        price->cycles = timing->epilogue_cycles * share;
+        price->unit_cycles = timing->epilogue_unit_cycles * share;
+price->unit = GPU_CORE_UNIT;
+    } else {
+        const GpuStepPart *part = &work->parts[statement->kernel][phase];
+        price->cycles = part->cycles * share;
+        price->dealt_cycles = part->dealt_cycles * share;
+        price->unit_cycles = part->unit_cycles * share;
+        price->side_cycles = part->side_cycles * share;
+    }
+    if (phase == GPU_PHASE_FETCH)
+        price->latency_cycles = timing->copy_latency_cycles;
+    if (phase == GPU_PHASE_MULTIPLY) {
+        price->unit = GPU_CORE_UNIT;
+        price->counters.of[COUNTER_FMAS] = share * (double)(block->tile_m * block->tile_n * block->tile_k);
+    }
+}
+
+/* Only a lack of memory fails here, and the simulator refuses a price that is not a number. */
+static void price_pass(const GpuWork *work, const Statement *statement, const Tile *tile, Price *price) {
+    const GpuBinding *binding = work->binding;
+    Pass pass;
+    PassTiming timing = {0};
+    double times = pass_of_statement(binding->trace, binding->places, statement, tile, &pass);
+    pass.warps = (int32_t)binding->role_warps;
+    if (!gpu_time_pass(binding->machine, &pass, work->launch->slots, &timing))
+        times = NAN;
+    
+    price->latency_cycles = timing.latency_cycles * work->launch->cycle_scale;
+    const double unit_cycles = times * timing.unit_cycles * work->launch->cycle_scale;
+ if (statement->kernel == TRACE_NO_KERNEL) {
+ price->unit_cycles = unit_cycles;
+        price->cycles = times * timing.cycles * work->launch->cycle_scale;
+        price->unit = GPU_CORE_UNIT;
+    } else if (statement->op == OP_COPY) { /* its time is the load-store pipe's, beside the arithmetic */
+ price->side_cycles = unit_cycles;
+} else {
+ price->dealt_cycles = price->unit_cycles = unit_cycles;
+    }
+    counters_add(&price->counters, &timing.counters, times);
+}
+
+static void price_instructions(const GpuWork *work, InstructionClass kind, double each_warp, double cycles,
+                               Price *price) {
+    price->cycles = cycles * work->launch->cycle_scale;
+    price->counters.of[COUNTER_INSTRUCTIONS + kind] = each_warp * (double)work->binding->role_warps;
+}
+
+/* A persistent block starts once, before the run. */
+static void price_tile_start(const GpuWork *work, Price *price) {
+    if (work->launch->grid.blocks > 0)
+        return;
+    price_instructions(work, CLASS_INTEGER, work->overheads.start_instructions, work->overheads.start_cycles,
+                       price);
+    price->cause = CAUSE_STARTUP;
+    price->unit = GPU_START_UNIT;
+    price->unit_cycles = work->overheads.interval_cycles;
+}
+
+/* Lines that arrive keep L1 from serving hits, for as long as they take to pass the port. */
+static void price_l1_fill(const GpuWork *work, const Statement *load, const Tile *tile, Price *price) {
+    const GpuBinding *binding = work->binding;
+    const double bytes = tile_elements(tile, load->axes) * dtype_bits(binding->trace->buffers[load->to].dtype) / CHAR_BIT;
+    price->unit_cycles = bytes / binding->machine->value[GPU_PORT_BYTES_PER_CYCLE];
+    price->latency_cycles = work->overheads.load_latency_cycles * work->launch->cycle_scale;
+}
+
+/* A kernel's epilogue has issued its stores. The loads that fill a buffer in L1 are those of the passes that
+ * read it. */
+static bool has_instructions(const GpuBinding *binding, const Statement *statement) {
+    if (statement->op != OP_COPY)
+        return op_is_arithmetic(statement->op) || statement->op == OP_CALL;
+    return statement->to == TRACE_MEMORY ? statement->kernel == TRACE_NO_KERNEL
+                                         : binding->places[statement->to] != LEVEL_NEAR;
+}
+
+void gpu_work_price(const GpuWork *work, const Statement *statement, const Tile *tile, Price *price) {
+    if (has_instructions(work->binding, statement))
+        (gpu_is_kernel_part(work->binding, statement) ? price_kernel_part : price_pass)(work, statement, tile, price);
+    else if (statement->op == OP_COPY && statement->to != TRACE_MEMORY)
+        price_l1_fill(work, statement, tile, price);
+    else if (statement->op == OP_TILES)
+        price_tile_start(work, price);
+    else if (statement->op == OP_BARRIER)
+        price_instructions(work, CLASS_CONTROL, 1, work->overheads.barrier_cycles, price);
+    else if (statement->is_spare)
+        price_instructions(work, CLASS_CONTROL, 1, work->overheads.instruction_cycles, price);
+}

@@ -1,0 +1,57 @@
+/* The bytes that a launch moves at each level of memory, averaged over its tiles. */
+#ifndef MODELS_GPU_TRAFFIC_H
+#define MODELS_GPU_TRAFFIC_H
+
+#include "models/gpu/launch.h"
+
+enum { GPU_MOST_ACCESSES = 32 };
+
+/* Copies that treat one tensor alike, and what they ask for in one tile of a class. */
+typedef struct {
+    int tensor;
+    bool stores, adds;
+    bool streams; /* it is part of the launch's steps */
+    bool by_tma;
+    int sharers;     /* blocks that one fetch serves */
+    unsigned varies; /* a bit for each axis of the Tiling along which other tiles want other bytes */
+    int64_t row_bytes, pitch_bytes; /* of one copy. Rows as long as the pitch follow each other */
+    double bytes;                   /* inside the tensor */
+    double whole_bytes;             /* with those beyond its edges */
+    double distinct_bytes;          /* that main memory holds for them */
+    double repeated_bytes;          /* of those, what is asked for again in a later step */
+} GpuAccess;
+
+typedef struct {
+    double asked_bytes;
+    double port_bytes; /* into or out of the core */
+    double l2_bytes;   /* between L2 and the cores */
+    double dram_read_bytes, dram_write_bytes;
+    /* As many as keep the level busy for as long. For main memory these are the reads', in one long row. */
+    double l2_busy_bytes, dram_busy_bytes;
+} GpuBytes;
+
+typedef struct {
+    /* Of one tile. These are complete only after gpu_traffic_finish. */
+    GpuBytes streamed, other_reads, stores;
+    double miss_chance;     /* that a step waits for main memory */
+    double dram_write_cost; /* main memory's time for a byte written, over that for a byte read */
+    double write_gb_per_s;  /* at which L2 takes the stores */
+    int access_count;
+    struct {
+        bool stores, adds, streams;
+        GpuBytes bytes;
+    } accesses[GPU_MOST_ACCESSES];
+    /* Private: */
+    double miss_weight, written_bytes;
+    double tensor_bytes[TRACE_MOST_TENSORS], touched_bytes[TRACE_MOST_TENSORS];
+} GpuTraffic;
+
+/* `tensor_bytes` has the size of each tensor, and may be NULL if there will be one class only. */
+void gpu_traffic_begin(GpuTraffic *traffic, int access_count, const double *tensor_bytes);
+/* Adds the next class of tiles. Each has the same accesses in the same order, if only with no bytes. */
+void gpu_traffic_add(GpuTraffic *traffic, const GpuLaunch *launch, const Tiling *tiling, int64_t band,
+                     const GpuAccess *accesses);
+/* Also sets the launch's clock. */
+void gpu_traffic_finish(GpuTraffic *traffic, GpuLaunch *launch);
+
+#endif
