@@ -14,6 +14,7 @@
 #define OWN_PERIOD_TOLERANCE 0.05
 /* Actors with different periods cannot all skip whole iterations in one span of time. */
 #define ROUNDING_TOLERANCE 0.004
+#define OVERLOAD_TOLERANCE 0.01
 
 enum { SPANS_TRIED = 12, LEAST_IRREGULAR_WINDOW = 8 };
 
@@ -96,6 +97,27 @@ static bool rates_have_settled(const Run *run, const Jump *jump) {
             if (!is_near(rates[0], rates[age], PERIOD_TOLERANCE))
                 return false;
             rates[age] = 0;
+        }
+    }
+    return true;
+}
+
+/* Actors can start copies faster than a resource passes them, but only until their channels are full. */
+static bool resources_keep_up(const Run *run, const Jump *jump) {
+    for (int resource = 0; resource < run->platform->resource_count; resource++) {
+        const bool is_link = run->platform->resources[resource].bytes_per_cycle > 0;
+        double asked = 0;
+        for (int i = 0; i < run->actor_count; i++) {
+            const Window *window = window_of(run, jump, i);
+            const int link = run->actors[i].site->links[resource];
+            if (window->running)
+                asked += window->per_iteration[TALLY_LOADS + resource] / window->periods[0];
+            if (!ends_site(run, i) ||
+                (is_link && i + 1 < run->actor_count && run->actors[i + 1].site->links[resource] == link))
+                continue;
+            if (asked > (is_link ? run->layout.bytes_per_cycle[link] : 1) * (1 + OVERLOAD_TOLERANCE))
+                return false;
+            asked = 0;
         }
     }
     return true;
@@ -280,7 +302,7 @@ void fold_iteration(Run *run, Actor *actor, int depth) {
         return;
     }
     if (jump.anchor->probe_count < 0 || !sort_actors(run, &jump) ||
-        !(jump.in_step || rates_have_settled(run, &jump)))
+        !(jump.in_step || rates_have_settled(run, &jump)) || !resources_keep_up(run, &jump))
         return;
     const int64_t span = plan_jump(run, &jump);
     if (span > 0)

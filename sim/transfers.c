@@ -165,7 +165,8 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
     const bool is_first = !stream->head;
     *(is_first ? &stream->head : &stream->tail->next) = transfer;
     stream->tail = transfer;
-    if (is_first && actor->open_load == transfer) /* even if it is ready, it stays until the actor has had its turn */
+    if (is_first &&
+        actor->open_load == transfer) /* even if it is ready, it stays until the actor has had its turn */
         timers_push(&run->timers, (Timer){max64(ready_at, run->now), (int)(stream - run->streams)});
     else if (is_first)
         stream_advance(run, stream);
