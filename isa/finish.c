@@ -34,6 +34,15 @@ static void derive_tile(const Trace *trace, Statement *statement) {
                        !reads_its_result(trace, statement);
 }
 
+/* Where each tile is a block of its own, a copy's visits end with its tile. */
+static void keep_within_block(const Trace *trace, Statement *statement) {
+    if (trace->grid.blocks > 0 || !statement_counts_visits(statement) || statement->within > 0)
+        return;
+    for (int at = statement->start; at >= 0; at = trace->statements[at].start)
+        if (trace->statements[at].op == OP_TILES)
+            statement->within = trace->statements[at].depth + 1;
+}
+
 static void mark_loops(Trace *trace, const Statement *inner) {
     const bool synchronises = inner->op == OP_BARRIER || trace_is_queue(trace, inner->to);
     for (int at = inner->start; at >= 0; at = trace->statements[at].start) {
@@ -57,6 +66,13 @@ static bool gives_work_to(const Statement *earlier, const Statement *statement) 
     return statement->op == OP_RELEASE ? earlier->op == OP_WAIT : earlier->fills;
 }
 
+static bool is_ever_stored(const Trace *trace, const Statement *drain) {
+    for (int i = 0; i < trace->statement_count; i++)
+        if (gives_work_to(&trace->statements[i], drain))
+            return true;
+    return false;
+}
+
 static bool is_spare(const Trace *trace, const Statement *statement) {
     const Op op = statement->op;
     if (op != OP_WAIT && op != OP_DRAIN && op != OP_ACQUIRE && op != OP_RELEASE)
@@ -69,7 +85,7 @@ static bool is_spare(const Trace *trace, const Statement *statement) {
             earlier->to == statement->to)
             return true;
     }
-    return false;
+    return op == OP_DRAIN && !is_ever_stored(trace, statement);
 }
 
 static bool share_tensor(int *one, int *other) {
@@ -112,6 +128,7 @@ static void size_slots(Trace *trace, int buffer) {
 void trace_finish(Trace *trace) {
     for (Statement *each = trace->statements; each < trace->statements + trace->statement_count; each++) {
         derive_tile(trace, each);
+        keep_within_block(trace, each);
         mark_loops(trace, each);
         each->is_spare = is_spare(trace, each);
     }

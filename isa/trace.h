@@ -239,6 +239,10 @@ typedef struct {
     TileClass classes[TRACE_MOST_CLASSES];
 } Trace;
 
+static inline bool statement_counts_visits(const Statement *statement) {
+    return statement->ahead_most > 0 || statement->first_only;
+}
+
 /* ---- Building. The caller stays within the limits above; the parser checks them for users' files. ---- */
 
 void trace_init(Trace *trace, const char *family);

@@ -8,8 +8,8 @@
 bool format1_declare_grid(Trace *trace, Line *line);
 bool format1_declare_buffer(Trace *trace, Line *line);
 
-/* After each statement. In a block, a range of copies of A and then one of B meant a copy of each for every step
- * in turn, which this spells out. */
+/* After each statement. In a block, a range of copies of A and then one of B meant a copy of each for every
+ * step in turn, which this spells out. */
 void format1_interleave_copies(Trace *trace);
 /* Makes a trace that has been read, but not finished, say what format 2 would. */
 void format1_upgrade(Trace *trace, const Problem *problem);

@@ -126,9 +126,9 @@ static bool parse_line(Parser *parser, int number) {
     if (!trace_parse_statement(trace, line))
         return false;
     trace->statements[trace->statement_count - 1].line = number;
- if (trace->version == 1)
- format1_interleave_copies(trace);
- return line_finish(line);
+    if (trace->version == 1)
+        format1_interleave_copies(trace);
+    return line_finish(line);
 }
 
 /* The problem declares axes and tensors, which lines before it may name. */

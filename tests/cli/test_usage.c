@@ -93,7 +93,7 @@ TEST(ctrl_c_stops_an_exact_run_and_leaves_no_file) {
 TEST(output_to_dev_stdout_goes_through_a_redirection) {
     assert_string_equal(shell(0, "echo first > log && tilesim trace --machine mi100 --gemm 8x8x8 "
                                  "--output /dev/stdout >> log && head -n 2 log"),
-                        "first\ntilesim-trace 1\n");
+                        "first\ntilesim-trace 2\n");
 }
 
 int main(void) {

@@ -70,8 +70,9 @@ static const char *why_not_its_feed(const GpuBinding *binding, const GpuBoundKer
     const bool through_registers = kernel->pipeline == GPU_THROUGH_REGISTERS;
     if (statement->op == OP_COPY && statement->to != TRACE_MEMORY) {
         if (binding->places[statement->to] != (through_registers ? PASS_REGISTERS : LEVEL_LOCAL))
-            return through_registers ? "this kernel loads into registers"
-                                     : "this kernel loads into shared memory";
+            return through_registers
+                       ? "this kernel loads into registers, and a move with kernel= then fills shared memory"
+                       : "this kernel loads into shared memory";
     } else if (statement->op != OP_MOVE || !through_registers ||
                binding->places[statement->from] != PASS_REGISTERS ||
                binding->places[statement->to] != LEVEL_LOCAL) {
@@ -100,7 +101,7 @@ static const char *why_not_its_part(const GpuBinding *binding, const Statement *
         const char *reason = why_not_its_sums(binding, kernel, statement->from);
         return reason ? reason : why_not_its_output(binding, kernel, statement->to);
     }
-    
+
     if (op == OP_COPY && (statement->mode == COPY_ACCUMULATE) != (kernel->block.atomic != 0))
         return "a kernel's stores all accumulate, or none does; leave out kernel= on the others";
     return why_not_its_output(binding, kernel, statement->from);
@@ -151,8 +152,7 @@ static int64_t cluster_sharers(const Trace *trace, const Statement *copy) {
 
 static bool check_multicast(const GpuBinding *binding, const Statement *copy, Error *error) {
     const Trace *trace = binding->trace;
-    if (!gpu_uses_tma(binding, copy) ||
-        copy->deal.stride > 1)
+    if (!gpu_uses_tma(binding, copy) || copy->deal.stride > 1)
         return statement_refuse(trace, copy, error,
                                 "multicast is for a kernel with producer=1, and takes no stride=");
     const int64_t sharers = cluster_sharers(trace, copy);
@@ -222,6 +222,12 @@ bool gpu_check_residence(const Trace *trace, const GpuLaunch *launch, Error *err
                 "the chip holds %" PRId64 " of the %" PRId64
                 " blocks, so this must stand inside 'tiles', or the grid needs blocks=%" PRId64 " or fewer",
                 launch->lanes, blocks, launch->lanes);
+        if (statement_counts_visits(each) && each->within == 0)
+            return statement_refuse(trace, each, error,
+                                    "the chip holds %" PRId64 " of the %" PRId64
+                                    " blocks, so this needs within=tile, or the grid needs blocks=%" PRId64
+                                    " or fewer",
+                                    launch->lanes, blocks, launch->lanes);
     }
     return true;
 }
