@@ -28,6 +28,9 @@ static int32_t lane_bytes(const Flattening *flat, int buffer, Dtype dtype) {
     int64_t starts = last < 0 ? 1 : flat->tile->range[last].length;
     if (buffer == TRACE_MEMORY && axes->count > 1)
         starts |= flat->trace->axes[last].extent;
+    if (buffer == TRACE_MEMORY && last >= 0 && flat->statement->level[last] > 0 && flat->trace->has_grid &&
+        flat->tile->tile_class >= 0)
+        starts |= flat->trace->classes[flat->tile->tile_class].cuts[last].start;
     return (int32_t)clamp64((starts & -starts) * dtype_bits(dtype) / CHAR_BIT, dtype_bytes(dtype),
                             WIDEST_LANE_BYTES);
 }

@@ -95,6 +95,7 @@ void gpu_forecast(const Job *job, const Schedule *schedule, GpuForecast *forecas
         panel(problem, &block, &tiling, depth, OPERAND_A), panel(problem, &block, &tiling, depth, OPERAND_B),
         c_tile(problem, &block, &tiling, true), c_tile(problem, &block, &tiling, false)};
     gpu_traffic_begin(&forecast->traffic, COUNT_OF(accesses) - (!problem->beta || block.atomic), NULL);
-    gpu_traffic_add(&forecast->traffic, launch, &tiling, gpu_band(schedule), accesses);
+    GpuBytes bytes[COUNT_OF(accesses)];
+    gpu_traffic_add(&forecast->traffic, launch, &tiling, gpu_band(schedule), accesses, bytes);
     gpu_traffic_finish(&forecast->traffic, launch);
 }

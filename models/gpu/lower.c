@@ -103,7 +103,7 @@ static void fetch(const Lowering *lowering, int ahead, bool first_only) {
             trace_append_copy(lowering->trace, operand, TRACE_MEMORY, lowering->loaded[operand]);
         copy->kernel = lowering->kernel;
         copy->ahead_least = copy->ahead_most = ahead;
-copy->within = ahead > 0 || first_only ? trace_depth(lowering->trace) - 1 : 0;
+        copy->within = ahead > 0 || first_only ? trace_depth(lowering->trace) - 1 : 0;
         copy->first_only = first_only;
         if (sharers[operand] > 1) {
             copy->mode = COPY_MULTICAST;
@@ -121,7 +121,7 @@ static void step_without_producer(const Lowering *lowering) {
     const bool through_registers = lowering->pipeline == GPU_THROUGH_REGISTERS;
     const int ahead = lowering->ahead;
     for (int step = 0; step == 0 || step < ahead; step++)
- fetch(lowering, step, ahead > 0);
+        fetch(lowering, step, ahead > 0);
     on_both(lowering, OP_WAIT, 0);
     for (int operand = OPERAND_A; through_registers && operand <= OPERAND_B; operand++)
         run_kernel(lowering, OP_MOVE, lowering->loaded[operand], lowering->shared[operand]);
@@ -137,7 +137,7 @@ static void epilogue(const Lowering *lowering) {
     const bool persistent = trace->grid.blocks > 0;
     if (lowering->reads_c) {
         trace_append_copy(trace, OPERAND_C, TRACE_MEMORY, lowering->old)->kernel = lowering->kernel;
- trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
+        trace_append(trace, OP_WAIT, TRACE_MEMORY, lowering->old);
         run_kernel(lowering, OP_ADD, lowering->old, lowering->sums);
     }
     if (lowering->posts_stores)

@@ -9,7 +9,6 @@
 #include "base/arith.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Which of a plane's two axes an access varies along. */
 enum { ALONG_NEITHER, ALONG_ROWS, ALONG_COLUMNS, ALONG_BOTH, PLANE_AXES = 2 };
@@ -35,10 +34,10 @@ typedef struct {
 
 /* What cores read for each useful byte. */
 static double sector_waste(const Machine *machine, const GpuAccess *access) {
-    if (access->row_bytes >= access->pitch_bytes)
+    if (access->row_bytes >= access->pitch_bytes && access->start_bytes == 0)
         return 1;
     const int64_t sector_bytes = machine_whole(machine, GPU_L2_SECTOR_BYTES);
-    const int64_t starts = access->row_bytes | access->pitch_bytes | sector_bytes;
+    const int64_t starts = access->row_bytes | access->pitch_bytes | access->start_bytes | sector_bytes;
     return (double)(access->row_bytes + sector_bytes - (starts & -starts)) / (double)access->row_bytes;
 }
 
@@ -201,7 +200,7 @@ static void add_bytes(GpuBytes *sum, const GpuBytes *part, double times) {
     sum->dram_busy_bytes += part->dram_busy_bytes * times;
 }
 
-static void add_access(GpuTraffic *traffic, const Plane *plane, const GpuAccess *accesses, int index) {
+static GpuBytes add_access(GpuTraffic *traffic, const Plane *plane, const GpuAccess *accesses, int index) {
     const GpuAccess *access = &accesses[index];
     const int along = (int)(access->varies & ALONG_BOTH);
     const bool is_first = !follows_its_like(accesses, index, true);
@@ -217,27 +216,28 @@ static void add_access(GpuTraffic *traffic, const Plane *plane, const GpuAccess 
     bytes.dram_busy_bytes =
         bytes.dram_read_bytes * (access->stores ? 1 : page_waste(plane->launch->machine, access));
     const double weight = plane->tiles / (double)plane->launch->tiles;
-    add_bytes(&traffic->accesses[index].bytes, &bytes, weight);
+    add_bytes(access->stores    ? &traffic->stores
+              : access->streams ? &traffic->streamed
+                                : &traffic->other_reads,
+              &bytes, weight);
+    traffic->added_bytes += access->adds ? bytes.l2_bytes * weight : 0;
     traffic->written_bytes += access->stores && is_first ? reuse.distinct_bytes : 0;
     if (access->streams) {
         traffic->miss_weight += weight;
         traffic->miss_chance += weight * missed_bytes / (access->distinct_bytes + access->repeated_bytes) *
                                 reuse.share * plane->loads[along] / plane->visits[along];
     }
+    return bytes;
 }
 
 void gpu_traffic_begin(GpuTraffic *traffic, int access_count, const double *tensor_bytes) {
-    memset(traffic, 0, offsetof(GpuTraffic, accesses) + (size_t)access_count * sizeof traffic->accesses[0]);
-    traffic->access_count = access_count;
-    traffic->miss_weight = traffic->written_bytes = 0;
-    for (int i = 0; i < TRACE_MOST_TENSORS; i++) {
+    *traffic = (GpuTraffic){.access_count = access_count, .written_back_share = 1};
+    for (int i = 0; i < TRACE_MOST_TENSORS; i++)
         traffic->tensor_bytes[i] = tensor_bytes ? tensor_bytes[i] : INFINITY;
-        traffic->touched_bytes[i] = 0;
-    }
 }
 
 void gpu_traffic_add(GpuTraffic *traffic, const GpuLaunch *launch, const Tiling *tiling, int64_t band,
-                     const GpuAccess *accesses) {
+                     const GpuAccess *accesses, GpuBytes *class_bytes) {
     Plane plane = {launch,
                    tiling,
                    (double)tiling->counts[0],
@@ -248,12 +248,10 @@ void gpu_traffic_add(GpuTraffic *traffic, const GpuLaunch *launch, const Tiling 
         plane.tiles *= (double)tiling->counts[i];
     count_plane_loads(&plane, accesses, traffic->access_count);
     for (int i = 0; i < traffic->access_count; i++) {
+        class_bytes[i] = (GpuBytes){0};
         if (accesses[i].bytes <= 0)
             continue;
-        traffic->accesses[i].stores = accesses[i].stores;
-        traffic->accesses[i].adds = accesses[i].adds;
-        traffic->accesses[i].streams = accesses[i].streams;
-        add_access(traffic, &plane, accesses, i);
+        class_bytes[i] = add_access(traffic, &plane, accesses, i);
     }
 }
 
@@ -265,27 +263,14 @@ static void leave_writes_in_l2(GpuTraffic *traffic, const GpuLaunch *launch) {
         return;
     const double kept_bytes = value[GPU_L2_BYTES] * value[GPU_L2_USABLE_FRACTION] * traffic->written_bytes /
                               (traffic->written_bytes + tiles * traffic->streamed.dram_read_bytes);
-    const double share = fmax(0, 1 - kept_bytes / (tiles * traffic->stores.dram_write_bytes));
-    traffic->stores.dram_write_bytes *= share;
-    for (int i = 0; i < traffic->access_count; i++)
-        traffic->accesses[i].bytes.dram_write_bytes *= share;
+    traffic->written_back_share = fmax(0, 1 - kept_bytes / (tiles * traffic->stores.dram_write_bytes));
+    traffic->stores.dram_write_bytes *= traffic->written_back_share;
 }
 
 void gpu_traffic_finish(GpuTraffic *traffic, GpuLaunch *launch) {
     const double *value = launch->machine->value;
-    double write_ns = 0;
-    for (int i = 0; i < traffic->access_count; i++) {
-        const GpuBytes *bytes = &traffic->accesses[i].bytes;
-        const bool stores = traffic->accesses[i].stores;
-        add_bytes(stores                         ? &traffic->stores
-                  : traffic->accesses[i].streams ? &traffic->streamed
-                                                 : &traffic->other_reads,
-                  bytes, 1);
-        write_ns +=
-            stores ? bytes->l2_bytes /
-                         value[traffic->accesses[i].adds ? GPU_L2_ATOMIC_GB_PER_S : GPU_L2_WRITE_GB_PER_S]
-                   : 0;
-    }
+    const double write_ns = traffic->added_bytes / value[GPU_L2_ATOMIC_GB_PER_S] +
+                            (traffic->stores.l2_bytes - traffic->added_bytes) / value[GPU_L2_WRITE_GB_PER_S];
     traffic->write_gb_per_s =
         write_ns > 0 ? traffic->stores.l2_bytes / write_ns : value[GPU_L2_WRITE_GB_PER_S];
     traffic->miss_chance = traffic->miss_weight > 0 ? traffic->miss_chance / traffic->miss_weight : 1;

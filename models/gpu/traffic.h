@@ -15,6 +15,7 @@ typedef struct {
     int sharers;     /* blocks that one fetch serves */
     unsigned varies; /* a bit for each axis of the Tiling along which other tiles want other bytes */
     int64_t row_bytes, pitch_bytes; /* of one copy. Rows as long as the pitch follow each other */
+    int64_t start_bytes;            /* of the first tile, along its row */
     double bytes;                   /* inside the tensor */
     double whole_bytes;             /* with those beyond its edges */
     double distinct_bytes;          /* that main memory holds for them */
@@ -33,24 +34,22 @@ typedef struct {
 typedef struct {
     /* Of one tile. These are complete only after gpu_traffic_finish. */
     GpuBytes streamed, other_reads, stores;
-    double miss_chance;     /* that a step waits for main memory */
-    double dram_write_cost; /* main memory's time for a byte written, over that for a byte read */
-    double write_gb_per_s;  /* at which L2 takes the stores */
-    int access_count;
-    struct {
-        bool stores, adds, streams;
-        GpuBytes bytes;
-    } accesses[GPU_MOST_ACCESSES];
+    double miss_chance;        /* that a step waits for main memory */
+    double dram_write_cost;    /* main memory's time for a byte written, over that for a byte read */
+    double write_gb_per_s;     /* at which L2 takes the stores */
+    double written_back_share; /* of the accesses' dram_write_bytes; the rest is still in L2 at the end */
     /* Private: */
-    double miss_weight, written_bytes;
+    int access_count;
+    double miss_weight, written_bytes, added_bytes;
     double tensor_bytes[TRACE_MOST_TENSORS], touched_bytes[TRACE_MOST_TENSORS];
 } GpuTraffic;
 
 /* `tensor_bytes` has the size of each tensor, and may be NULL if there will be one class only. */
 void gpu_traffic_begin(GpuTraffic *traffic, int access_count, const double *tensor_bytes);
-/* Adds the next class of tiles. Each has the same accesses in the same order, if only with no bytes. */
+/* Adds the next class of tiles. Each has the same accesses in the same order, if only with no bytes.
+ * `class_bytes` gets what each moves for one of these tiles. */
 void gpu_traffic_add(GpuTraffic *traffic, const GpuLaunch *launch, const Tiling *tiling, int64_t band,
-                     const GpuAccess *accesses);
+                     const GpuAccess *accesses, GpuBytes *class_bytes);
 /* Also sets the launch's clock. */
 void gpu_traffic_finish(GpuTraffic *traffic, GpuLaunch *launch);
 

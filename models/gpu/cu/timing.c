@@ -14,7 +14,7 @@
 enum {
     START_INSTRUCTIONS = 12,   /* to read its arguments and find its tile */
     ADDRESS_INSTRUCTIONS = 60, /* for a product's addresses in memory and in LDS */
-    
+
 };
 
 /* Of a K step. */
@@ -141,7 +141,8 @@ static void load_step_phases(const WavePlan *plan, const WaveLoop *loop, const C
 static void count_straight_code(const GpuBlock *block, const WavePlan *plan, GpuPhaseLoad *loads) {
     const double outputs = lane_outputs(block, plan) * plan->wavefronts;
     double *epilogue = &loads[GPU_PHASE_EPILOGUE].counters.of[COUNTER_INSTRUCTIONS];
-    epilogue[CLASS_VECTOR] = epilogue[CLASS_INTEGER] = epilogue[CLASS_GLOBAL] = outputs; /* convert, address, store */
+    epilogue[CLASS_VECTOR] = epilogue[CLASS_INTEGER] = epilogue[CLASS_GLOBAL] =
+        outputs; /* convert, address, store */
     loads[GPU_PHASE_SETUP].counters.of[COUNTER_INSTRUCTIONS + CLASS_INTEGER] =
         ADDRESS_INSTRUCTIONS * plan->wavefronts;
     loads[GPU_PHASE_CLEAR].counters.of[COUNTER_INSTRUCTIONS + CLASS_VECTOR] =

@@ -187,9 +187,11 @@ bool gpu_is_kernel_part(const GpuBinding *binding, const Statement *statement) {
     if (statement->kernel == TRACE_NO_KERNEL || statement->op == OP_ADD)
         return false;
     return statement->op != OP_COPY || statement->to == TRACE_MEMORY ||
-           gpu_buffer_operand(binding->trace, &binding->kernels[statement->kernel], statement->to) != OPERAND_C;
+           gpu_buffer_operand(binding->trace, &binding->kernels[statement->kernel], statement->to) !=
+               OPERAND_C;
 }
 
 bool gpu_uses_tma(const GpuBinding *binding, const Statement *statement) {
-    return gpu_is_kernel_part(binding, statement) && binding->kernels[statement->kernel].pipeline == GPU_PRODUCER;
+    return gpu_is_kernel_part(binding, statement) &&
+           binding->kernels[statement->kernel].pipeline == GPU_PRODUCER;
 }

@@ -16,6 +16,7 @@ typedef struct {
     GpuLaunch *launch;
     GpuDemand *demand;
     bool has_looped_loads;
+    const Statement *first_streamed;
     int access_count;
     const Statement *first_copy[GPU_MOST_ACCESSES];
     /* Sums over a tile, each class weighted by its share of the tiles: */
@@ -54,13 +55,15 @@ static bool find_access(Summing *summing, const Statement *copy, Error *error) {
     return true;
 }
 
-static void note_streamed_load(const Summing *summing, const Statement *load) {
+static void note_streamed_load(Summing *summing, const Statement *load) {
     GpuSteps *steps = &summing->launch->steps;
     const Trace *trace = summing->trace;
     const int ahead = trace_is_queue(trace, load->to) ? trace->buffers[load->to].slots - 1
                       : load->first_only              ? 0
                                                       : load->ahead_most;
     steps->ahead = max64(steps->ahead, ahead);
+    summing->first_streamed = summing->first_streamed ? summing->first_streamed : load;
+    summing->demand->is_one_stream &= load->start == summing->first_streamed->start;
     if (summing->demand->kernel == TRACE_NO_KERNEL && gpu_is_kernel_part(summing->work->binding, load)) {
         summing->demand->kernel = load->kernel;
         steps->pipeline = summing->work->binding->kernels[load->kernel].pipeline;
@@ -95,7 +98,8 @@ static void add_streamed_load(Summing *summing, const Statement *load, const Vis
     const GpuBinding *binding = summing->work->binding;
     GpuSteps *steps = &summing->launch->steps;
     const double size = element_bytes(summing->trace, load);
-    const double whole_bytes = !gpu_is_kernel_part(binding, load) ? tile_elements(&visit->whole, load->axes) * size
+    const double whole_bytes = !gpu_is_kernel_part(binding, load)
+                                   ? tile_elements(&visit->whole, load->axes) * size
                                    : gpu_kernel_share(binding, load, &visit->whole) *
                                          (double)gpu_step_bytes(&binding->kernels[load->kernel].block);
     steps->bytes += weight * visit->runs * whole_bytes;
@@ -199,6 +203,9 @@ static void describe_rows(const Summing *summing, const Statement *copy, const T
                           axis_list_last(&trace->buffers[buffer].axes) != last;
     const double size = element_bytes(trace, copy);
     access->row_bytes = (int64_t)ceil(size * (double)(last < 0 || scatters ? 1 : whole->range[last].length));
+    access->start_bytes = last < 0 || copy->level[last] == 0
+                              ? 0
+                              : (int64_t)(size * (double)trace->classes[whole->tile_class].cuts[last].start);
     access->pitch_bytes =
         axes->count > 1 ? (int64_t)ceil(size * (double)trace->axes[last].extent) : access->row_bytes;
 }
@@ -259,13 +266,33 @@ static void begin_traffic(const Summing *summing) {
                       trace->class_count > 1 ? tensor_bytes : NULL);
 }
 
+/* An axis with a single tile orders nothing, so the plane in which waves share bytes is that of the others.
+ */
+static int64_t skip_whole_axes(const Grid *grid, Tiling *tiling, int64_t band) {
+    if (grid->cluster[0] * grid->cluster[1] > 1 || (tiling->counts[0] > 1 && tiling->counts[1] > 1))
+        return band;
+    for (int next = 0, kept = 0; next < TRACE_MOST_AXES; next++) {
+        const int axis = tiling->axes[next];
+        const int64_t count = tiling->counts[next];
+        if (count == 1)
+            continue;
+        tiling->axes[next] = tiling->axes[kept];
+        tiling->counts[next] = tiling->counts[kept];
+        tiling->axes[kept] = axis;
+        tiling->counts[kept++] = count;
+    }
+    return 0;
+}
+
 static void add_class_traffic(const Summing *summing, int tile_class) {
     const TileClass *tiles = &summing->trace->classes[tile_class];
-    const Tiling tiling = tile_class_tiling(summing->trace, tiles);
+    Tiling tiling = tile_class_tiling(summing->trace, tiles);
+    const int64_t band = skip_whole_axes(&summing->trace->grid, &tiling, tiles->band);
     GpuAccess accesses[GPU_MOST_ACCESSES];
     for (int i = 0; i < summing->access_count; i++)
         accesses[i] = describe_access(summing, i, tile_class, &tiling);
-    gpu_traffic_add(&summing->demand->traffic, summing->launch, &tiling, tiles->band, accesses);
+    gpu_traffic_add(&summing->demand->traffic, summing->launch, &tiling, band, accesses,
+                    summing->demand->bytes[tile_class]);
 }
 
 bool gpu_demand(const GpuWork *work, const Problem *problem, GpuLaunch *launch, GpuDemand *demand,
@@ -280,6 +307,7 @@ bool gpu_demand(const GpuWork *work, const Problem *problem, GpuLaunch *launch, 
     summing.demand = demand;
     demand->step = (GpuTiming){0};
     demand->kernel = TRACE_NO_KERNEL;
+    demand->is_one_stream = trace->class_count == 1;
     for (int i = 0; i < trace->class_count; i++) {
         survey_class(trace, i, summing.visits);
         if (i == 0 && !sort_statements(&summing, error))

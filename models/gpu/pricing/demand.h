@@ -10,7 +10,10 @@ typedef struct {
     int kernel;     /* that loads in the steps, or TRACE_NO_KERNEL */
     bool in_step[TRACE_MOST_STATEMENTS];
     uint8_t access[TRACE_MOST_STATEMENTS]; /* of each copy, in the traffic */
+    /* There is one class, whose steps' loads all stand in one loop, so they mix their hits and misses. */
+    bool is_one_stream;
     GpuTraffic traffic;
+    GpuBytes (*bytes)[GPU_MOST_ACCESSES]; /* for each class and access; the caller gives the room */
 } GpuDemand;
 
 /* Completes the launch that `work` has, which has been placed. With several classes, `tile_cycles` gets a

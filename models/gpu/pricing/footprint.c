@@ -44,13 +44,20 @@ static bool touches(const Trace *trace, const Statement *statement, int buffer) 
     return found;
 }
 
-/* A tile that is first touched after the products is streamed through a few registers, as an epilogue's are.
- */
+/* One tile, no larger than a kernel's sums and first touched after the products, is streamed through a few
+ * registers as those sums leave. */
 static bool is_held(const GpuBinding *binding, int buffer) {
     const Trace *trace = binding->trace;
-    int products_end = trace->kernel_count > 0 ? 0 : trace->statement_count;
-    for (int i = 0; i < trace->kernel_count; i++)
-        products_end = (int)max64(products_end, binding->kernels[i].loop_end);
+    const Buffer *tile = &trace->buffers[buffer];
+    int64_t most_sums = 0;
+    int products_end = 0;
+    for (const GpuBoundKernel *kernel = binding->kernels; kernel < binding->kernels + trace->kernel_count;
+         kernel++) {
+        most_sums = max64(most_sums, kernel->block.tile_m * kernel->block.tile_n);
+        products_end = (int)max64(products_end, kernel->loop_end);
+    }
+    if (tile->slots > 1 || tile->slot_bytes > most_sums * dtype_bytes(tile->dtype))
+        return true;
     for (int i = 0; i < trace->statement_count; i++)
         if (touches(trace, &trace->statements[i], buffer))
             return i <= products_end;

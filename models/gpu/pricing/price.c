@@ -1,10 +1,10 @@
 /* Prices a GPU trace, statement by statement: work.c gives what each takes of the core, and this file what it
  * takes of the memories.
  *
- * A core is one unit, which its blocks take in turn. Hits are averages over the tiles, so each level passes a
- * fixed share of what a copy asks for. A load in the launch's steps is one flow through the core's port, L2
- * and main memory, whose rates are scaled to those bytes. Any other copy has a flow of its own in main
- * memory. */
+ * A core is one unit, which its blocks take in turn. Hits are averages over a class's tiles, so each level
+ * passes a fixed share of what a copy asks for. Where the steps' loads are one stream, each is one flow
+ * through the core's port, L2 and main memory, whose rates are scaled to those bytes. Any other load has a
+ * flow of its own at each level. */
 #include "base/arith.h"
 #include "models/gpu/pricing/deal.h"
 #include "models/gpu/pricing/demand.h"
@@ -36,8 +36,9 @@ typedef struct {
      * a turn at the latency unit, which a step takes at its first write to shared memory. */
     double turn_scale, idle_turn_cycles;
     const Statement *first_stash;
-    double dram_scale; /* bytes that cores ask for, for each byte of main memory */
-    int read_route, cached_route, dram_route, store_route;
+    double l2_scale, dram_scale; /* bytes that the steps ask for, for each byte of that level */
+    double read_burst;
+    int stream_route, port_route, l2_route, dram_route, store_route;
     int64_t *class_trips; /* in the same block of memory, or NULL */
 } Model;
 
@@ -61,7 +62,7 @@ static void count_copy(const Model *model, const Statement *copy, const GpuBytes
     double *read = &counters->of[COUNTER_READ_BYTES];
     double *written = &counters->of[COUNTER_WRITE_BYTES];
     read[LEVEL_MAIN] = bytes->dram_read_bytes * times;
-    written[LEVEL_MAIN] = bytes->dram_write_bytes * times;
+    written[LEVEL_MAIN] = bytes->dram_write_bytes * model->demand.traffic.written_back_share * times;
     (stores ? written : read)[LEVEL_COMMON] = bytes->l2_bytes * times;
     if (gpu_uses_tma(&model->binding, copy)) {
         (stores ? read : written)[LEVEL_LOCAL] += bytes->port_bytes * times;
@@ -82,10 +83,27 @@ static void group_load(const Model *model, const Statement *load, Price *price) 
     price->latency_cycles += opens ? second_share * model->work.kernels[load->kernel].timing.fetch_cycles : 0;
 }
 
+static void add_legs(const Model *model, bool stores, bool streams, const GpuBytes *bytes, double times,
+                     Price *price) {
+    const GpuTraffic *traffic = &model->demand.traffic;
+    if (streams && model->demand.is_one_stream) {
+        price_add_leg(price, model->stream_route, bytes->port_bytes * times);
+        return;
+    }
+    const double shared_times = streams ? times / model->read_burst : times;
+    price_add_leg(price, stores ? model->store_route : model->port_route, bytes->port_bytes * times);
+    if (!stores)
+        price_add_leg(price, model->l2_route, bytes->l2_busy_bytes * shared_times * model->l2_scale);
+    price_add_leg(price, model->dram_route,
+                  (bytes->dram_busy_bytes +
+                   bytes->dram_write_bytes * traffic->written_back_share * traffic->dram_write_cost) *
+                      shared_times * model->dram_scale);
+}
+
 static void price_transfer(const Model *model, const Statement *copy, const Tile *tile, Price *price) {
     const ptrdiff_t index = copy - model->binding.trace->statements;
-    const GpuTraffic *traffic = &model->demand.traffic;
-    const GpuBytes *bytes = &traffic->accesses[model->demand.access[index]].bytes;
+    const GpuBytes *bytes =
+        &model->demand.bytes[tile->tile_class < 0 ? 0 : tile->tile_class][model->demand.access[index]];
     const double times = bytes->asked_bytes > 0 ? bytes_inside(model, copy, tile) / bytes->asked_bytes : 0;
     const bool stores = copy->to == TRACE_MEMORY;
     const bool streams = !stores && model->demand.in_step[index];
@@ -97,15 +115,7 @@ static void price_transfer(const Model *model, const Statement *copy, const Tile
                                                                           : model->latency.first_cycles));
     if (!stores && gpu_is_kernel_part(&model->binding, copy))
         group_load(model, copy, price);
-    price_add_leg(price,
-                  stores    ? model->store_route
-                  : streams ? model->read_route
-                            : model->cached_route,
-                  bytes->port_bytes * times);
-    if (!streams)
-        price_add_leg(price, model->dram_route,
-                      (bytes->dram_busy_bytes + bytes->dram_write_bytes * traffic->dram_write_cost) * times *
-                          model->dram_scale);
+    add_legs(model, stores, streams, bytes, times, price);
 }
 
 /* Stores from registers hold up the core's other loads and stores; those by TMA do not. */
@@ -187,13 +197,13 @@ static void add_memory(Model *model, Platform *platform) {
     const GpuLaunch *launch = &model->launch;
     const GpuTraffic *traffic = &model->demand.traffic;
     const double *value = launch->machine->value;
-    const double asked_bytes =
-        traffic->streamed.port_bytes * gpu_read_burst(launch, traffic, &model->demand.step);
-    const double l2_scale = rate_scale(asked_bytes, traffic->streamed.l2_busy_bytes);
+    model->read_burst = gpu_read_burst(launch, traffic, &model->demand.step);
+    const double asked_bytes = traffic->streamed.port_bytes * model->read_burst;
+    model->l2_scale = rate_scale(asked_bytes, traffic->streamed.l2_busy_bytes);
     model->dram_scale = rate_scale(asked_bytes, traffic->streamed.dram_busy_bytes);
     const int port = platform_add_link(platform, "port", value[GPU_PORT_BYTES_PER_CYCLE], 1);
     const int l2 = platform_add_link(
-        platform, "l2", gpu_launch_bytes_per_cycle(launch, value[GPU_L2_GB_PER_S]) * l2_scale, 0);
+        platform, "l2", gpu_launch_bytes_per_cycle(launch, value[GPU_L2_GB_PER_S]) * model->l2_scale, 0);
     const int dram = platform_add_link(
         platform, "dram",
         gpu_launch_bytes_per_cycle(launch, value[MACHINE_DRAM_GB_PER_S]) * model->dram_scale, 0);
@@ -203,8 +213,9 @@ static void add_memory(Model *model, Platform *platform) {
                                            gpu_launch_bytes_per_cycle(launch, traffic->write_gb_per_s) *
                                                gpu_write_burst(launch, traffic, &model->demand.step),
                                            0);
-    model->read_route = platform_add_route(platform, (Route){3, {port, l2, dram}});
-    model->cached_route = platform_add_route(platform, (Route){2, {port, l2}});
+    model->stream_route = platform_add_route(platform, (Route){3, {port, l2, dram}});
+    model->port_route = platform_add_route(platform, (Route){1, {port}});
+    model->l2_route = platform_add_route(platform, (Route){1, {l2}});
     model->dram_route = platform_add_route(platform, (Route){1, {dram}});
     model->store_route = platform_add_route(platform, (Route){2, {store_port, l2_write}});
 }
@@ -285,12 +296,15 @@ bool gpu_price(const Job *job, const Trace *trace, PricedTrace *priced, Error *e
         trace->signal_count > 0
             ? 0
             : sizeof(int64_t) * (size_t)(launch.sites * launch.slots) * (size_t)trace->class_count;
-    Model *model = malloc(sizeof *model + trips_bytes);
+    const size_t traffic_bytes = sizeof(GpuBytes[GPU_MOST_ACCESSES]) * (size_t)trace->class_count;
+    Model *model = malloc(sizeof *model + traffic_bytes + trips_bytes);
     if (!model)
         return error_out_of_memory(error);
     model->binding = binding;
     model->launch = launch;
-    model->class_trips = trips_bytes > 0 ? memset(model + 1, 0, trips_bytes) : NULL;
+    model->demand.bytes = (void *)(model + 1);
+    model->class_trips =
+        trips_bytes > 0 ? memset(model->demand.bytes + trace->class_count, 0, trips_bytes) : NULL;
     if (!fill_model(model, job->problem, error)) {
         free(model);
         return false;

@@ -25,7 +25,8 @@ static void divide_step(const GpuKernelTiming *timed, double scale, bool deals_c
                                                                                      multiply->issue_cycles))
                                     : 0;
     /* The products' own cycles count as dealt too, so that the parts are added up before they are rounded. */
-parts[GPU_PHASE_MULTIPLY] = (GpuStepPart){0, timing->multiply_cycles, timing->step_unit_cycles, scale * multiply->memory_cycles};
+    parts[GPU_PHASE_MULTIPLY] =
+        (GpuStepPart){0, timing->multiply_cycles, timing->step_unit_cycles, scale * multiply->memory_cycles};
     for (int phase = 0; phase < GPU_PHASE_MULTIPLY; phase++) {
         const double share = timed->phases[phase].issue_cycles / issue_cycles;
         parts[phase] = (GpuStepPart){own_cycles[phase], share * spare_cycles, share * spare_unit_cycles,
@@ -96,7 +97,7 @@ static void price_kernel_part(const GpuWork *work, const Statement *statement, c
     } else if (phase == GPU_PHASE_EPILOGUE) {
         price->cycles = timing->epilogue_cycles * share;
         price->unit_cycles = timing->epilogue_unit_cycles * share;
-price->unit = GPU_CORE_UNIT;
+        price->unit = GPU_CORE_UNIT;
     } else {
         const GpuStepPart *part = &work->parts[statement->kernel][phase];
         price->cycles = part->cycles * share;
@@ -121,17 +122,17 @@ static void price_pass(const GpuWork *work, const Statement *statement, const Ti
     pass.warps = (int32_t)binding->role_warps;
     if (!gpu_time_pass(binding->machine, &pass, work->launch->slots, &timing))
         times = NAN;
-    
+
     price->latency_cycles = timing.latency_cycles * work->launch->cycle_scale;
     const double unit_cycles = times * timing.unit_cycles * work->launch->cycle_scale;
- if (statement->kernel == TRACE_NO_KERNEL) {
- price->unit_cycles = unit_cycles;
+    if (statement->kernel == TRACE_NO_KERNEL) {
+        price->unit_cycles = unit_cycles;
         price->cycles = times * timing.cycles * work->launch->cycle_scale;
         price->unit = GPU_CORE_UNIT;
     } else if (statement->op == OP_COPY) { /* its time is the load-store pipe's, beside the arithmetic */
- price->side_cycles = unit_cycles;
-} else {
- price->dealt_cycles = price->unit_cycles = unit_cycles;
+        price->side_cycles = unit_cycles;
+    } else {
+        price->dealt_cycles = price->unit_cycles = unit_cycles;
     }
     counters_add(&price->counters, &timing.counters, times);
 }
@@ -156,7 +157,8 @@ static void price_tile_start(const GpuWork *work, Price *price) {
 /* Lines that arrive keep L1 from serving hits, for as long as they take to pass the port. */
 static void price_l1_fill(const GpuWork *work, const Statement *load, const Tile *tile, Price *price) {
     const GpuBinding *binding = work->binding;
-    const double bytes = tile_elements(tile, load->axes) * dtype_bits(binding->trace->buffers[load->to].dtype) / CHAR_BIT;
+    const double bytes =
+        tile_elements(tile, load->axes) * dtype_bits(binding->trace->buffers[load->to].dtype) / CHAR_BIT;
     price->unit_cycles = bytes / binding->machine->value[GPU_PORT_BYTES_PER_CYCLE];
     price->latency_cycles = work->overheads.load_latency_cycles * work->launch->cycle_scale;
 }
@@ -172,7 +174,8 @@ static bool has_instructions(const GpuBinding *binding, const Statement *stateme
 
 void gpu_work_price(const GpuWork *work, const Statement *statement, const Tile *tile, Price *price) {
     if (has_instructions(work->binding, statement))
-        (gpu_is_kernel_part(work->binding, statement) ? price_kernel_part : price_pass)(work, statement, tile, price);
+        (gpu_is_kernel_part(work->binding, statement) ? price_kernel_part : price_pass)(work, statement, tile,
+                                                                                        price);
     else if (statement->op == OP_COPY && statement->to != TRACE_MEMORY)
         price_l1_fill(work, statement, tile, price);
     else if (statement->op == OP_TILES)

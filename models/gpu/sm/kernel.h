@@ -14,8 +14,8 @@ typedef struct {
     int64_t setup_instructions; /* without those that clear the sums */
 } SmKernel;
 
-/* Any block reads its arguments and finds its tile, in the first of a set-up's instructions. Those are few, but
- * they wait for constants and special registers, and take as long as the shortest whole set-up. */
+/* Any block reads its arguments and finds its tile, in the first of a set-up's instructions. Those are few,
+ * but they wait for constants and special registers, and take as long as the shortest whole set-up. */
 enum { SM_START_INSTRUCTIONS = 10, SM_SHORTEST_SETUP_INSTRUCTIONS = 60 };
 
 /* With `conflicts` false, every shared access takes the fewest passes that its width allows: a lower bound

@@ -142,5 +142,6 @@ void sm_generate_simt(const Machine *machine, const GpuBlock *block, bool confli
     if (block->stages == 1)
         sm_write_barrier(&step, "the buffer is free");
     write_epilogue(&(SmWriter){machine, block, &kernel->epilogue});
-    kernel->setup_instructions = SM_SHORTEST_SETUP_INSTRUCTIONS + (int64_t)sm_thread_loads(block) * LOAD_INSTRUCTIONS;
+    kernel->setup_instructions =
+        SM_SHORTEST_SETUP_INSTRUCTIONS + (int64_t)sm_thread_loads(block) * LOAD_INSTRUCTIONS;
 }
