@@ -147,13 +147,12 @@ static bool step_barrier(Run *run, Actor *actor, const Statement *barrier) {
     return false;
 }
 
-/* A block's roles start a tile side by side, and its leader books any unit. An actor is ahead of the island
- * only at its first tile, and by as much as the others, so this never has to sleep. */
+/* A block's roles start a tile side by side. For each tile after its first, the leader books any unit. */
 static void begin_iteration(Run *run, Actor *actor, const Statement *loop) {
     if (loop->op != OP_TILES)
         return;
     const RoundedPrice *price = run_price(run, loop, &(Tile){0});
-    if (actor->leads && price->unit != NO_UNIT)
+    if (actor->leads && price->unit != NO_UNIT && actor->cursor.levels[loop->depth + 1].index > 0)
         actor_spend(run, actor, SPAN_STALL, price->cause,
                     book_unit(actor, price->unit, llround(price->unit_cycles)) - actor->clock);
     actor_spend(run, actor, SPAN_BUSY, price->cause, price->cycles);

@@ -72,8 +72,8 @@ typedef struct {
 
     void *model;
     /* Fills in a price that starts as nothing. It may depend on the tile's lengths, its class and `fresh`,
-     * not on its position. An OP_TILES is priced as each of its tiles starts. Idle tiles, other loops, and
-     * waits and the like that are not spare, are never priced. */
+     * not on its position. An OP_TILES is priced as each of its tiles starts, the first without its unit.
+     * Idle tiles, other loops, and waits and the like that are not spare, are never priced. */
     void (*price)(void *model, const Statement *statement, const Tile *tile, Price *price);
     /* With a grid: for each slot, for each site, how many tiles of each class pass through it. NULL where
      * signals make positions matter: then block b sits in slot b / sites of site b % sites. */

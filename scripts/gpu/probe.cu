@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -205,6 +206,39 @@ void print_dispatch(const cudaDeviceProp &card, double clock_ghz) {
     }
 }
 
+// Notes where and when it began, and then stays, so that no block takes another's place.
+__global__ void stay(long long *starts) {
+    const long long start = clock64();
+    unsigned sm;
+    asm("mov.u32 %0, %%smid;" : "=r"(sm));
+    if (threadIdx.x == 0) {
+        starts[2 * blockIdx.x] = sm;
+        starts[2 * blockIdx.x + 1] = start;
+    }
+    while (clock64() - start < 20000) {
+    }
+}
+
+void print_first_wave(const cudaDeviceProp &card) {
+    for (const int threads : {128, 256}) {
+        for (const int each : {2, 4, 8}) {
+            const int blocks = each * card.multiProcessorCount;
+            long long *starts = nullptr;
+            check(cudaMallocManaged(&starts, 2 * blocks * sizeof *starts));
+            best_ms([&] { stay<<<blocks, threads>>>(starts); });
+            std::map<long long, std::vector<long long>> by_sm;
+            for (int block = 0; block < blocks; block++)
+                by_sm[starts[2 * block]].push_back(starts[2 * block + 1]);
+            double cycles = 0;
+            for (const auto &[sm, times] : by_sm)
+                cycles += *std::max_element(times.begin(), times.end()) - *std::min_element(times.begin(), times.end());
+            std::printf("# The first %d blocks of %d threads on an SM start %.0f cycles apart\n", each, threads,
+                        cycles / (blocks - by_sm.size()));
+            check(cudaFree(starts));
+        }
+    }
+}
+
 } // namespace
 
 int main() {
@@ -232,6 +266,7 @@ int main() {
     print("barrier_cycles", read_cycles(cycles) / REPEATS, "eight warps meeting over and over");
     print_units(data, cycles);
     print_dispatch(card, clock_ghz);
+    print_first_wave(card);
     check(cudaFree(data));
     check(cudaFree(cycles));
 }

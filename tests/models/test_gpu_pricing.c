@@ -218,6 +218,90 @@ TEST(the_counters_of_a_small_product_are_as_worked_out) {
     }
 }
 
+static Source stream(const char *declarations, const char *statements) {
+    Text text = {0};
+    text_printf(&text, "tilesim-trace 2\nfamily sm\n%s\nrole block\ntiles\n%s\nend\nend\n", declarations,
+                statements);
+    return source_from(&text);
+}
+
+#define ROWS                                                                                                 \
+    "axis r 8000\naxis i 4096\ntensor X[r,i] fp32\nbuffer x[r,i] fp32 memory=registers slots=2\nwork rows "  \
+    "r=1\n"
+
+TEST(folding_does_not_outrun_main_memory) {
+    const Source source =
+        stream("axis r 20000\naxis i 540672\ntensor X[r,i] fp32\ngrid warps=8\nwork all i=4096\n"
+               "buffer x[i] fp32 memory=registers",
+               "clear x\nloop row over r size=1\ncopy x -> X\nend\ndrain x");
+    const Result result = source_replay("h100", source);
+    assert_in_range(result.sim.dram_write_bytes / result.time_us / 1e3, 2000, 3352);
+}
+
+TEST(a_block_of_one_tile_is_always_on_its_first) {
+    assert_true(cycles("h100", stream(ROWS "grid warps=8", "copy X -> x first\nwait x")) ==
+                cycles("h100", stream(ROWS "grid warps=8", "copy X -> x\nwait x")));
+    expect_refusal("h100",
+                   stream(ROWS "grid warps=8 blocks=4000", "copy X -> x first\ncopy X -> x ahead=1\nwait x"),
+                   "needs within=tile");
+}
+
+#define TWO_TENSORS                                                                                          \
+    "axis i 268435456\naxis r 131072\naxis j 4096\ntensor X[i] fp32\ntensor W[j] fp32\ngrid warps=8\n"       \
+    "buffer x[i] fp32 memory=registers\nbuffer w[j] fp32 memory=registers\n"
+#define COLD "copy X -> x\nwait x\n"
+#define HOT "copy W -> w\nwait w\n"
+
+TEST(a_class_does_not_borrow_the_hits_of_another) {
+    const double apart = cycles("h100", stream(TWO_TENSORS "work cold i=4096", COLD)) +
+                         cycles("h100", stream(TWO_TENSORS "work hot r=1 i=0..4095", HOT));
+    const double both = cycles("h100", stream(TWO_TENSORS "work cold i=4096\nwork hot r=1 i=0..4095",
+                                              "when cold\n" COLD "end\nwhen hot\n" HOT "end"));
+    assert_in_range(both, 0.95 * apart, 1.05 * apart);
+}
+
+TEST(a_load_outside_the_main_loop_keeps_to_the_rate_of_l2) {
+    const Source source = generate("h100", "gemm=4096x4096x64 dtype=bf16 out_dtype=fp32 beta=1",
+                                   TMA ",cluster_m=2,cluster_n=2");
+    Machine machine;
+    Trace trace;
+    Result result;
+    Error error;
+    assert_ok(machine_open("h100", &machine, &error) &&
+                  machine_override(&machine, "l2.gb_per_s=300", &error) &&
+                  trace_parse(source.text, "slow.trace", &trace, &error) &&
+                  evaluate_trace(&machine, &trace, &(SimOptions){0}, &result, &error),
+              error);
+    machine_close(&machine);
+    assert_in_range(result.sim.counters.of[COUNTER_READ_BYTES + LEVEL_COMMON] / result.time_us / 1e3, 200,
+                    303);
+}
+
+TEST(an_axis_of_one_tile_may_stand_anywhere_in_the_order) {
+    const Source last =
+        generate("h100", "gemm=8192x8192x8192 dtype=bf16", "tile_m=128,tile_n=128,group_m=64");
+    const Source plain = source_replace(last, " band=64", "");
+    const Source first = source_replace(source_replace(plain, "n=128 k=8192 batch=1", "n=128"), "work all ",
+                                        "work all batch=1 ");
+    assert_true(cycles("h100", first) == cycles("h100", plain));
+}
+
+TEST(a_tile_that_starts_off_a_sector_reads_more) {
+    const char *const lines[] = {"work all i=0..1048575/64", "work all i=1..1048576/64"};
+    double bytes[2];
+    for (int i = 0; i < 2; i++) {
+        const Source source = source_replace(stream(TWO_TENSORS "work all", COLD), "work all", lines[i]);
+        bytes[i] = source_replay("h100", source).sim.counters.of[COUNTER_READ_BYTES + LEVEL_COMMON];
+    }
+    assert_true(bytes[1] > 1.1 * bytes[0]);
+}
+
+TEST(many_tiles_in_registers_are_refused_after_the_products_too) {
+    const Source own = source_insert(generate("h100", HALF, chips[0].schedule), "kernel block",
+                                     "buffer many[batch,m,n] fp64 memory=registers slots=32", 1);
+    expect_refusal("h100", source_insert(own, "move c", "clear many", 1), "spills are not modelled");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(extra_adds_cost_time),
@@ -234,6 +318,13 @@ int main(void) {
         cmocka_unit_test(two_kernels_cost_about_the_sum_of_each),
         cmocka_unit_test(the_counters_of_a_sum_of_vectors_are_as_worked_out),
         cmocka_unit_test(the_counters_of_a_small_product_are_as_worked_out),
+        cmocka_unit_test(folding_does_not_outrun_main_memory),
+        cmocka_unit_test(a_block_of_one_tile_is_always_on_its_first),
+        cmocka_unit_test(a_class_does_not_borrow_the_hits_of_another),
+        cmocka_unit_test(a_load_outside_the_main_loop_keeps_to_the_rate_of_l2),
+        cmocka_unit_test(an_axis_of_one_tile_may_stand_anywhere_in_the_order),
+        cmocka_unit_test(a_tile_that_starts_off_a_sector_reads_more),
+        cmocka_unit_test(many_tiles_in_registers_are_refused_after_the_products_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

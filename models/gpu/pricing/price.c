@@ -83,6 +83,20 @@ static void group_load(const Model *model, const Statement *load, Price *price) 
     price->latency_cycles += opens ? second_share * model->work.kernels[load->kernel].timing.fetch_cycles : 0;
 }
 
+/* Links are shared fairly, but memory answers in order: of a core's blocks that load at once, the first is
+ * served first. So a load takes a turn, as long as its core's share of the rate allows, which passes within
+ * its latency. */
+static void queue_load(const Model *model, const GpuBytes *bytes, double times, Price *price) {
+    const GpuLaunch *launch = &model->launch;
+    const double *value = launch->machine->value;
+    const double cycles = fmax(bytes->port_bytes / value[GPU_PORT_BYTES_PER_CYCLE],
+                               bytes->dram_read_bytes * launch->sites /
+                                   gpu_launch_bytes_per_cycle(launch, value[MACHINE_DRAM_GB_PER_S]));
+    price->queue = GPU_LOAD_QUEUE;
+    price->queue_cycles = fmin(price->latency_cycles, cycles * times);
+    price->latency_cycles -= price->queue_cycles;
+}
+
 static void add_legs(const Model *model, bool stores, bool streams, const GpuBytes *bytes, double times,
                      Price *price) {
     const GpuTraffic *traffic = &model->demand.traffic;
@@ -115,6 +129,8 @@ static void price_transfer(const Model *model, const Statement *copy, const Tile
                                                                           : model->latency.first_cycles));
     if (!stores && gpu_is_kernel_part(&model->binding, copy))
         group_load(model, copy, price);
+    else if (!stores && copy->kernel == TRACE_NO_KERNEL)
+        queue_load(model, bytes, times, price);
     add_legs(model, stores, streams, bytes, times, price);
 }
 
@@ -243,6 +259,7 @@ static void build_platform(Model *model, Platform *platform) {
     platform_add_unit(platform, "compute");
     platform_add_unit(platform, "latency");
     platform_add_unit(platform, "dispatch");
+    platform_add_unit(platform, "load_queue");
     platform_add_cause(platform, "load_wait");
     platform_add_cause(platform, "store_wait");
     add_memory(model, platform);

@@ -143,7 +143,8 @@ static void price_instructions(const GpuWork *work, InstructionClass kind, doubl
     price->counters.of[COUNTER_INSTRUCTIONS + kind] = each_warp * (double)work->binding->role_warps;
 }
 
-/* A persistent block starts once, before the run. */
+/* A persistent block starts once, before the run. Only a block that takes another's place waits its turn:
+ * those of the first wave start some 20 cycles apart on an H100, which is left out. */
 static void price_tile_start(const GpuWork *work, Price *price) {
     if (work->launch->grid.blocks > 0)
         return;
