@@ -8,6 +8,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Folding leaves the counters a little off, so a count this near to the problem's stands for all of it. */
+static const double LEAST_WHOLE_SHARE = 0.98;
+
+/* Padding is not work, and nor is a part of the problem that the trace leaves out. */
+static double flops_done(const Problem *problem, const SimResult *sim) {
+    const double counted = 2 * sim->counters.of[COUNTER_FMAS];
+    if (problem->m == 0)
+        return counted > 0 ? counted : NAN;
+    return counted < LEAST_WHOLE_SHARE * problem_flops(problem) ? counted : problem_flops(problem);
+}
+
+/* Without a problem to give the type, it is that of the fastest product; NAN if there is none. */
+static double peak_gflops(const Job *job, const Trace *trace, const PricedTrace *priced) {
+    if (job->problem->m > 0)
+        return priced->peak_gflops;
+    const Family *family = job->machine->family;
+    double chip_gflops = NAN;
+    for (int i = 0; i < trace->statement_count; i++) {
+        if (trace->statements[i].op != OP_COMPUTE)
+            continue;
+        Problem typed = *job->problem;
+        typed.dtype = trace->buffers[trace->statements[i].from].dtype;
+        typed.out_dtype = trace->buffers[trace->statements[i].to].dtype;
+        chip_gflops = fmax(chip_gflops, family->peak_gflops(&(Job){job->machine, &typed}));
+    }
+    const double share_in_use = priced->peak_gflops / family->peak_gflops(job);
+    return chip_gflops * share_in_use;
+}
+
 static bool price_and_run(const Job *job, const Schedule *schedule, const Trace *trace,
                           const SimOptions *options, Result *result, Error *error) {
     const Machine *machine = job->machine;
@@ -21,9 +50,9 @@ static bool price_and_run(const Job *job, const Schedule *schedule, const Trace 
     if (!ok)
         return false;
     const double time_us = (double)sim.cycles / priced.clock_mhz;
-    const double gflops = job->problem->m == 0 ? NAN
-                          : time_us > 0        ? problem_flops(job->problem) / time_us / 1e3
-                                               : 0;
+    const double peak = peak_gflops(job, trace, &priced);
+    const double flops = isnan(peak) ? NAN : flops_done(job->problem, &sim);
+    const double gflops = time_us > 0 || isnan(flops) ? flops / time_us / 1e3 : 0;
     *result = (Result){
         .problem = *job->problem,
         .schedule = *schedule,
@@ -33,7 +62,7 @@ static bool price_and_run(const Job *job, const Schedule *schedule, const Trace 
         .time_us = time_us,
         .launch_us = machine->value[MACHINE_LAUNCH_US],
         .gflops = gflops,
-        .peak_fraction = priced.peak_gflops > 0 || isnan(gflops) ? gflops / priced.peak_gflops : 0,
+        .peak_fraction = peak > 0 || isnan(gflops) ? gflops / peak : 0,
         .blocks_per_core = priced.blocks_per_core,
         .caveats = priced.caveats,
     };

@@ -13,8 +13,9 @@ typedef struct {
     EngineKind engine;
     bool exact;
     SimResult sim;
-    double time_us, launch_us, gflops, peak_fraction; /* the last two are NAN for a trace without a problem */
-    int blocks_per_core;                              /* 0 without a grid */
+    double time_us, launch_us, gflops,
+        peak_fraction;   /* the last two are NAN without a problem or a product */
+    int blocks_per_core; /* 0 without a grid */
     Caveats caveats;
 } Result;
 

@@ -76,9 +76,12 @@ static void append_layer(const json_t *layer, Text *html) {
     append_escaped(html, text_of(layer, "problem"), true);
     text_printf(html, "<br><code class=aside>");
     append_escaped(html, text_of(layer, "schedule"), true);
-    text_printf(
-        html, "</code></td><td class=number>%.2f</td><td class=number>%.1f</td><td class=number>%.1f%%</td>",
-        number_of(layer, "time_us"), number_of(layer, "gflops"), 100 * number_of(layer, "peak_fraction"));
+    text_printf(html, "</code></td><td class=number>%.2f</td>", number_of(layer, "time_us"));
+    if (number_of(layer, "gflops") > 0)
+        text_printf(html, "<td class=number>%.1f</td><td class=number>%.1f%%</td>",
+                    number_of(layer, "gflops"), 100 * number_of(layer, "peak_fraction"));
+    else
+        text_printf(html, "<td class=number colspan=2>no product</td>");
     append_element(html, "td class=word", text_of(layer, "bottleneck"));
     text_printf(html, "</tr>\n");
 }

@@ -14,7 +14,7 @@ void show_title(const json_t *caption) {
 }
 
 static void show_speed(const json_t *result, const json_t *caption) {
-    if (json_is_null(json_object_get(result, "m")))
+    if (json_number_value(json_object_get(result, "gflops")) <= 0)
         output_field("speed", "%s GB/s of main memory", FIGURE_OF(STYLE_REAL, caption, "dram_gb_per_s"));
     else
         output_field("speed", "%s GFLOPS, %s of the peak of the cores in use",
@@ -25,7 +25,7 @@ static void show_speed(const json_t *result, const json_t *caption) {
 static void show_bottleneck(const json_t *result) {
     const char *bottleneck = text_of(result, "bottleneck");
     const json_t *busy = json_object_get(json_object_get(result, "utilisation"), bottleneck);
-    if (busy)
+    if (busy && strcmp(bottleneck, "latency") != 0) /* which means that nothing is kept busy */
         output_field("limited by", "%s, busy %s of the time", bottleneck,
                      FIGURE(STYLE_SHARE, json_number_value(busy)));
     else

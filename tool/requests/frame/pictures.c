@@ -229,15 +229,16 @@ static json_t *problem_label(const Pictures *pictures, const Problem *problem) {
     return has_sizes(problem) ? label_problem(problem) : record_string(pictures->request.subject);
 }
 
-/* Without a problem no work is counted, so there is no place under a roof. */
+/* The problem's type chooses the roof, and only a product has a place under it. */
 static json_t *roofline_of(const Machine *machine, const Result *result) {
     const Problem *problem = &result->problem;
-    if (!has_sizes(problem))
+    if (!has_sizes(problem) || result->gflops <= 0)
         return json_object();
+    const double flops = result->gflops * result->time_us * 1e3;
     const double traffic_bytes = result->sim.dram_read_bytes + result->sim.dram_write_bytes;
     const double bytes = traffic_bytes > 0 ? traffic_bytes : problem_least_bytes(problem);
     return json_pack("{ss so so so}", "dtype", dtype_name(problem->dtype), "flops_per_byte",
-                     record_number(problem_flops(problem) / bytes), "peak_gflops",
+                     record_number(flops / bytes), "peak_gflops",
                      record_number(machine->family->peak_gflops(&(Job){machine, problem})), "peak_gb_per_s",
                      record_number(machine->family->peak_gb_per_s(machine)));
 }
@@ -274,7 +275,7 @@ void pictures_add_result(Pictures *pictures, const Result *result) {
     json_decref(problem);
     pictures_add_figure(pictures, "Cycles", "%s", FIGURE(STYLE_COUNT, result->sim.cycles));
     pictures_add_figure(pictures, "Time", "%s", FIGURE(STYLE_TIME_US, result->time_us));
-    if (has_sizes(&result->problem)) {
+    if (result->gflops > 0) {
         pictures_add_figure(pictures, "GFLOPS", "%s", FIGURE(STYLE_REAL, result->gflops));
         pictures_add_figure(pictures, "Of peak", "%s", FIGURE(STYLE_SHARE, result->peak_fraction));
     } else {
