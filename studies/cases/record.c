@@ -188,7 +188,7 @@ json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
     return record;
 }
 
-static json_t *record_counters(const Family *family, const Counters *counters) {
+json_t *record_counters(const Family *family, const Counters *counters) {
 #define CLASS_NAME(constant, name) name,
     static const char *const class_names[] = {INSTRUCTION_CLASSES(CLASS_NAME)};
     json_t *bytes = json_object();

@@ -34,6 +34,8 @@ json_t *record_row(const Provenance *provenance, const Outcome *outcome);
 json_t *record_problem(const Problem *problem);
 /* A row, and with a result `breakdown`, `utilisation`, `counters`, `events` and `assumed`. */
 json_t *record_detailed(const Provenance *provenance, const Outcome *outcome);
+/* The value of `counters`. */
+json_t *record_counters(const Family *family, const Counters *counters);
 /* `best`, `top`, `space`, the confirmation and the edge split. */
 json_t *record_tuning(const Provenance *provenance, const Tuning *tuning);
 

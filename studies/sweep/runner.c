@@ -89,6 +89,9 @@ static json_t *point_record(const Point *point, const Result *result, const Erro
     int failures = 0;
     for (int i = 0; i < COUNT_OF(fields); i++)
         failures |= json_object_set(record, fields[i], json_object_get(row, fields[i]));
+    if (result)
+        failures |= json_object_set_new(record, "counters",
+                                        record_counters(point->machine.family, &result->sim.counters));
     json_decref(row);
     if (failures)
         json_decref(record);

@@ -161,6 +161,19 @@ TEST(bad_usage_is_refused_before_anything_runs) {
     shell_fails(2, "tilesim sweep --machine mi100 --vary m=1", "no problem");
 }
 
+TEST(rows_have_counters_in_json_only) {
+    json_t *run =
+        shell_json(0, "tilesim run --machine mi100 --gemm 2048x2048x512 --schedule tile_m=64 --format json");
+    for (int pass = 0; pass < 2; pass++) { /* the second reads the store */
+        json_t *rows = shell_json(0, SWEEP "--vary k=512,1024 --store counted.db --format json");
+        assert_true(json_equal(json_object_get(json_array_get(rows, 0), "counters"),
+                               json_object_get(run, "counters")));
+        json_decref(rows);
+    }
+    json_decref(run);
+    assert_null(strstr(shell(0, SWEEP "--vary k=512,1024 --store counted.db --format csv"), "counters"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_point_is_what_run_gives_and_an_illegal_one_is_a_row),
@@ -174,6 +187,7 @@ int main(void) {
         cmocka_unit_test(a_bad_store_is_refused_and_left_alone),
         cmocka_unit_test(a_full_disk_keeps_the_points_so_far),
         cmocka_unit_test(bad_usage_is_refused_before_anything_runs),
+        cmocka_unit_test(rows_have_counters_in_json_only),
     };
     return cmocka_run_group_tests(tests, shell_setup, shell_teardown);
 }
