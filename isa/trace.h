@@ -83,6 +83,7 @@ typedef struct {
     int slots;
     int64_t slot_bytes;
     int tensor; /* derived: whose tiles it is copied or moved from or to, or TRACE_NO_TENSOR */
+    int line;   /* in the file, or 0 */
 } Buffer;
 
 /* Code for a product, and for whatever else names it: a kind and settings that mean something to the model

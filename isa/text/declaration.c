@@ -25,8 +25,10 @@ bool declare_axis(Trace *trace, Line *line) {
     const char *name = line_take_name(line, "the axis's name and then its length");
     const char *text = name ? line_take_word(line, "the axis's length") : NULL;
     int64_t extent = 0;
-    if (!text || !extent_parse(name, text, 1, &extent, line->error))
+    if (!text)
         return false;
+    if (!extent_parse("the length", text, 1, &extent, line->error))
+        return error_prefix(line->error, "axis %s: ", name);
     const int known = FIND_NAMED(name, trace->axes, trace->axis_count);
     if (known >= 0 && known < DIM_COUNT && trace->problem[0])
         return extent == trace->axes[known].extent ||
@@ -139,6 +141,11 @@ static bool parse_cluster(Line *line, Grid *grid) {
 bool declare_grid(Trace *trace, Line *line) {
     Grid *grid = &trace->grid;
     trace->has_grid = true;
+    static const char *const keys[] = {"warps", "blocks", "cluster", "registers", "shared_bytes"};
+    for (const Word *word = line->words; word < line->words + line->word_count; word++)
+        if (!word->taken && word->value &&
+            line_choose(line, "grid option", word->key, keys, COUNT_OF(keys)) < 0)
+            return false;
     return line_take_number(line, "warps", 1, INT16_MAX, &grid->warps) && parse_cluster(line, grid) &&
            line_take_number(line, "blocks", 0, INT32_MAX, &grid->blocks) &&
            line_take_number(line, "registers", 0, INT32_MAX, &grid->registers) &&

@@ -139,6 +139,9 @@ static bool read_call(Reader *reader, const char *name, AxisSet *axes) {
     const char *names[NAME_COUNT] = {[SUM] = "sum", [LENGTH] = "length"};
     for (int i = 0; i < SUM; i++)
         names[i] = function_name((Function)(FUNCTION_MAX + i));
+    if (strcmp(name, "mean") == 0)
+        return line_refuse(reader->line, "there is no 'mean': take the sum, and divide it by length(AXIS); "
+                                         "after a reduce, divide in a following map");
     const int found = line_choose(reader->line, "function", name, names, NAME_COUNT);
     if (found != LENGTH)
         return found >= 0 &&

@@ -13,10 +13,16 @@ static int first_left(const Line *line) {
     return at;
 }
 
-/* Copies the text to the storage, without the spaces on either side of an "=" that stands alone. */
+/* Copies the text to the storage, without the spaces on either side of an "=" that stands alone, and with
+ * spaces around an arrow. */
 static void close_up_options(Line *line) {
     char *to = line->storage;
     for (const char *from = line->text; *from; from++) {
+        if (from[0] == '-' && from[1] == '>') {
+            to = stpcpy(to, " -> ");
+            from++;
+            continue;
+        }
         const bool joins = *from == '=' && to > line->storage && to[-1] != '+';
         while (joins && to > line->storage && isblank((unsigned char)to[-1]))
             to--;
@@ -57,6 +63,9 @@ bool line_split(Line *line, const char *start, size_t length, Error *error) {
     if (length >= LINE_MOST_BYTES)
         return error_set(error, ERROR_INPUT, "a line holds at most %d bytes; this one has %zu",
                          LINE_MOST_BYTES - 1, length);
+    if (memchr(start, '\033', length))
+        return error_set(error, ERROR_INPUT,
+                         "this line holds a terminal's colour codes; save it as plain text");
     memcpy(line->text, start, length);
     line->text[length] = '\0';
     close_up_options(line);
@@ -169,6 +178,19 @@ bool line_refuse(const Line *line, const char *reason) {
 
 bool line_has_room(const Line *line, int count, int most, const char *what) {
     return count < most || error_set(line->error, ERROR_INPUT, "at most %d %s are allowed", most, what);
+}
+
+bool line_blame_commas(const Line *line) {
+    static const char digits[] = "0123456789";
+    int depth = 0; /* within brackets and parentheses, commas part a list */
+    for (const char *at = line->text; *at; at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        const size_t length = strspn(at, digits);
+        if (depth == 0 && length > 0 && at[length] == ',' && strspn(at + length + 1, digits) == 3)
+            return error_set(line->error, ERROR_INPUT, "write numbers without commas, not as '%.*s'",
+                             (int)strspn(at, "0123456789,"), at);
+    }
+    return false;
 }
 
 bool line_finish(const Line *line) {

@@ -13,14 +13,14 @@ typedef struct {
 } Word;
 
 typedef struct {
-    char text[LINE_MOST_BYTES]; /* as written, without its comment */
-    char storage[LINE_MOST_BYTES];
+    char text[LINE_MOST_BYTES];        /* as written, without its comment */
+    char storage[2 * LINE_MOST_BYTES]; /* arrows gain spaces */
     int word_count;
     Word words[LINE_MOST_WORDS];
     Error *error;
 } Line;
 
-/* Brackets and commas part words, as spaces do; spaces around an option's "=" do not. */
+/* Brackets and commas part words, as spaces do; spaces around an option's "=" do not. "->" is a word. */
 bool line_split(Line *line, const char *start, size_t length, Error *error);
 
 /* The next word not yet taken, which must be there and have no "=". `what` describes it. */
@@ -53,6 +53,8 @@ int line_choose_named(const Line *line, const char *what, const char *word, cons
 /* These fail as ERROR_INPUT; the second unless there is room for one more. */
 bool line_refuse(const Line *line, const char *reason);
 bool line_has_room(const Line *line, int count, int most, const char *what);
+/* If the line has a number such as 65,536, blames that for its failure. Always returns false. */
+bool line_blame_commas(const Line *line);
 /* Fails if any word is left. */
 bool line_finish(const Line *line);
 

@@ -8,6 +8,8 @@
 #include "isa/text/format1.h"
 #include "isa/text/statement.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -49,7 +51,11 @@ static bool keep_rest(Line *line, char *to, size_t size) {
 }
 
 static bool declare_family(Trace *trace, Line *line) {
-    return keep_rest(line, trace->family, sizeof trace->family);
+    if (!keep_rest(line, trace->family, sizeof trace->family))
+        return false;
+    for (char *at = trace->family; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return true;
 }
 
 static bool declare_schedule(Trace *trace, Line *line) {
@@ -117,8 +123,13 @@ static bool parse_line(Parser *parser, int number) {
     Line *line = &parser->line;
     if (!parser->has_version)
         return parse_version(parser) && line_finish(line);
-    if (!parser->in_role)
-        return parse_declaration(parser) && line_finish(line);
+    if (!parser->in_role) {
+        const int known = trace->buffer_count;
+        const bool ok = parse_declaration(parser) && line_finish(line);
+        if (trace->buffer_count > known)
+            trace->buffers[known].line = number;
+        return ok;
+    }
     if (trace->open_loop < 0 && strcmp(line->words[0].key, "end") == 0) {
         parser->in_role = false;
         return line_take_literal(line, "end") && line_finish(line);
@@ -157,9 +168,10 @@ static bool each_line(Parser *parser, const char *source, bool (*parse)(Parser *
     for (const char *start = source; *start;) {
         const size_t length = strcspn(start, "\n");
         ++*number;
-        if (!line_split(&parser->line, start, length, error) ||
-            (parser->line.word_count > 0 && !parse(parser, *number)))
+        if (!line_split(&parser->line, start, length, error))
             return false;
+        if (parser->line.word_count > 0 && !parse(parser, *number))
+            return parser->has_version && line_blame_commas(&parser->line);
         start += length + (start[length] == '\n');
     }
     return true;
@@ -201,4 +213,21 @@ bool trace_parse(const char *source, const char *path, Trace *trace, Error *erro
         format1_upgrade(trace, &parser.problem);
     trace_finish(trace);
     return true;
+}
+
+bool trace_locate(const Trace *trace, const char *path, Error *error) {
+    if (!error || !path)
+        return false;
+    static const char line_word[] = "line ";
+    if (strncmp(error->message, line_word, strlen(line_word)) == 0) {
+        const Error found = *error;
+        return error_set(error, found.kind, "%s:%s", path, found.message + strlen(line_word));
+    }
+    for (const Buffer *buffer = trace->buffers; buffer < trace->buffers + trace->buffer_count; buffer++) {
+        char subject[TRACE_NAME_BYTES + sizeof "buffer : "];
+        snprintf(subject, sizeof subject, "buffer %s: ", buffer->name);
+        if (buffer->line > 0 && strncmp(error->message, subject, strlen(subject)) == 0)
+            return error_prefix(error, "%s:%d: ", path, buffer->line);
+    }
+    return error_prefix(error, "%s: ", path);
 }

@@ -7,4 +7,8 @@
 /* `path` is for messages. The result is finished. */
 bool trace_parse(const char *source, const char *path, Trace *trace, Error *error);
 
+/* Puts the file in front of a later refusal of a parsed trace, as "FILE:LINE: " if the message starts with
+ * "line N: " or "buffer NAME: ". Does nothing if `path` is NULL. Always returns false. */
+bool trace_locate(const Trace *trace, const char *path, Error *error);
+
 #endif

@@ -253,6 +253,12 @@ static bool read_buffer_input(void *context, Line *words, int *index, AxisSet *a
 static bool check_formula(const Trace *trace, const Line *line, const Statement *statement) {
     const Term *terms = &trace->terms[statement->formula.first];
     const int count = statement->formula.count;
+    int reductions = 0;
+    for (int i = 0; i < count; i++)
+        reductions += terms[i].kind == TERM_REDUCE;
+    if (statement->op == OP_REDUCE && reductions == 1 && terms[count - 1].kind != TERM_REDUCE)
+        return line_refuse(line, "a reduce is one sum, max or min 'over' an axis, with nothing around it; "
+                                 "divide, or do the rest, in a following map");
     unsigned inputs = 0;
     for (int i = 0; i < count; i++) {
         inputs |= terms[i].kind == TERM_INPUT ? 1U << terms[i].index : 0;

@@ -2,6 +2,7 @@
 #include "studies/verify/verify.h"
 
 #include "isa/product.h"
+#include "isa/text/parse.h"
 #include "models/evaluate.h"
 #include "studies/verify/draw.h"
 
@@ -14,7 +15,7 @@
 enum { MOST_DRAWS = 4096 };
 
 static bool name_file(const Checker *checker, Error *error) {
-    return checker->path && error_prefix(error, "%s: ", checker->path);
+    return trace_locate(checker->trace, checker->path, error);
 }
 
 static Checker begin_checker(const Trace *trace, const Problem *problem, const char *path, Error *error) {

@@ -247,6 +247,23 @@ TEST(limits_are_refused_at_once) {
     text_free(&lengthy);
 }
 
+TEST(arrows_need_no_spaces_and_families_no_case) {
+    expect_printed(GRID_HEAD "role r\ntiles\ncopy X->x\nend\nend\n", "copy X[tile,tile] -> x\n");
+    expect_printed(GRID_HEAD "role r\ntiles\ncopy x[tile,tile]->X\nend\nend\n", "copy x[tile,tile] -> X\n");
+    expect_printed("tilesim-trace 2\nfamily SM\nproblem gemm=2x3x4\nactors\nrole r\nend\n", "family sm\n");
+}
+
+TEST(a_newcomers_mistakes_are_told_their_cure) {
+    expect_refusal("tilesim-trace 2\naxis i 65,536\n", "t:2: write numbers without commas, not as '65,536'");
+    expect_refusal("tilesim-trace 2\n\033[32mfamily f\n", "t:2: this line holds a terminal's colour codes");
+    expect_refusal(GRID_HEAD "work more i=1,024\n", "without commas, not as '1,024'");
+    expect_refusal(GRID_HEAD "role r\nmap y = max(1,100) + z\n", "'z'");
+    expect_refusal("tilesim-trace 2\naxis i 64k\n", "t:2: axis i: the length must be a whole number");
+    expect_refusal("tilesim-trace 2\ngrid threads=256\n", "grid option 'threads'");
+    expect_refusal(GRID_HEAD "role r\nreduce y = sum(x over j) / length(j)\n", "in a following map");
+    expect_refusal(GRID_HEAD "role r\nreduce y = mean(x over j)\n", "divide in a following map");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printing_gives_back_what_was_parsed),
@@ -259,6 +276,8 @@ int main(void) {
         cmocka_unit_test(a_grid_goes_down_the_columns_of_each_band),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(limits_are_refused_at_once),
+        cmocka_unit_test(arrows_need_no_spaces_and_families_no_case),
+        cmocka_unit_test(a_newcomers_mistakes_are_told_their_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

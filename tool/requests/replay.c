@@ -1,3 +1,4 @@
+#include "isa/text/parse.h"
 #include "tool/requests/frame/results.h"
 
 static bool run_replay(Request *request, Error *error) {
@@ -8,7 +9,7 @@ static bool run_replay(Request *request, Error *error) {
         return false;
     request->sim.timeline = pictures_timeline(request->pictures);
     if (!evaluate_trace(request->machine, &trace, &request->sim, &result, error))
-        return error_prefix(error, "%s: ", path);
+        return trace_locate(&trace, path, error);
     return answer_result(request, &result, error);
 }
 
