@@ -5,7 +5,7 @@
         --output 2048x5120x1280.py
     scripts/gpu/time_triton.py 2048x5120x1280.py ...
 
-Each file is named after its shape. Prints microseconds as CSV. Needs PyTorch and Triton; tilesim itself does not.
+Each file is named after its shape. Prints microseconds as CSV. Needs PyTorch and Triton, unlike tilesim.
 """
 import itertools
 import multiprocessing
@@ -34,8 +34,9 @@ class Config(NamedTuple):
     stages: int
 
 
-@triton.jit(do_not_specialize=["M"])
-def product(A, B, C, M, N, K, BLOCK_SIZE_M: tl.constexpr, BLOCK_SIZE_N: tl.constexpr,
+@triton.jit(do_not_specialize=["M"])  # type: ignore[misc]
+def product(A, B, C, M, N, K,  # type: ignore[no-untyped-def]  # Triton gives annotations its own meaning
+            BLOCK_SIZE_M: tl.constexpr, BLOCK_SIZE_N: tl.constexpr,
             BLOCK_SIZE_K: tl.constexpr, GROUP_SIZE_M: tl.constexpr):
     """C[M,N] = A[M,K] * B[N,K]^T. Rows beyond an edge wrap round, and are dropped by the store."""
     band_tiles = GROUP_SIZE_M * tl.cdiv(N, BLOCK_SIZE_N)
@@ -85,7 +86,7 @@ def sweep() -> list[Config]:
 
 def exported(path: Path) -> list[Config]:
     names = ("BLOCK_SIZE_M", "BLOCK_SIZE_N", "BLOCK_SIZE_K", "GROUP_SIZE_M")
-    return [Config(*(c.kwargs[name] for name in names), c.num_warps, c.num_stages)
+    return [Config._make([*(c.kwargs[name] for name in names), c.num_warps, c.num_stages])
             for c in runpy.run_path(str(path))["configs"]]
 
 
@@ -99,7 +100,7 @@ def microseconds(run: Callable[[], object], flush: torch.Tensor, repeats: int) -
         run()
         end.record()
     torch.cuda.synchronize()
-    return 1000 * statistics.median(start.elapsed_time(end) for start, end in events)
+    return 1000 * statistics.median(float(start.elapsed_time(end)) for start, end in events)
 
 
 def compare(shape: str, picks: list[Config], swept: list[Config], flush: torch.Tensor) -> str:
