@@ -108,8 +108,7 @@ bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem 
            trace_check(trace, error);
 }
 
-/* Whether the trace is still what the schedule in its label gives. */
-static bool matches_label(const Job *job, const Trace *trace, Schedule *label) {
+bool evaluate_matches_label(const Job *job, const Trace *trace, Schedule *label) {
     Trace lowered;
     Text given = {0};
     Text expected = {0};
@@ -133,7 +132,7 @@ bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions
     if (!evaluate_trace_problem(machine, trace, &problem, error))
         return false;
     Schedule label = schedule_empty();
-    if (matches_label(&job, trace, &label))
+    if (evaluate_matches_label(&job, trace, &label))
         return price_and_run(&job, &label, trace, options, result, error);
     label = schedule_empty();
     if (!price_and_run(&job, &label, trace, options, result, error))

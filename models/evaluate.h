@@ -30,6 +30,10 @@ bool evaluate_lower(const Job *job, const Schedule *schedule, Trace *trace, Erro
  * machine cannot run it. */
 bool evaluate_trace_problem(const Machine *machine, const Trace *trace, Problem *problem, Error *error);
 
+/* Whether the trace is still what the schedule in its label gives. `label` starts empty, and gets that one.
+ */
+bool evaluate_matches_label(const Job *job, const Trace *trace, Schedule *label);
+
 /* Runs a trace on the problem that it names. */
 bool evaluate_trace(const Machine *machine, const Trace *trace, const SimOptions *options, Result *result,
                     Error *error);

@@ -302,9 +302,9 @@ void fold_iteration(Run *run, Actor *actor, int depth) {
         return;
     }
     if (jump.anchor->probe_count < 0 || !sort_actors(run, &jump) ||
-        !(jump.in_step || rates_have_settled(run, &jump)) || !resources_keep_up(run, &jump))
+        !(jump.in_step || rates_have_settled(run, &jump)))
         return;
     const int64_t span = plan_jump(run, &jump);
-    if (span > 0)
+    if (span > 0 && resources_keep_up(run, &jump))
         make_jump(run, &jump, span);
 }

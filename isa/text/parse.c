@@ -225,7 +225,7 @@ bool trace_locate(const Trace *trace, const char *path, Error *error) {
     }
     for (const Buffer *buffer = trace->buffers; buffer < trace->buffers + trace->buffer_count; buffer++) {
         char subject[TRACE_NAME_BYTES + sizeof "buffer : "];
-        snprintf(subject, sizeof subject, "buffer %s: ", buffer->name);
+        snprintf(subject, sizeof subject, "buffer %.*s: ", TRACE_NAME_BYTES, buffer->name);
         if (buffer->line > 0 && strncmp(error->message, subject, strlen(subject)) == 0)
             return error_prefix(error, "%s:%d: ", path, buffer->line);
     }

@@ -225,9 +225,9 @@ static Source stream(const char *declarations, const char *statements) {
     return source_from(&text);
 }
 
-#define ROWS                                                                                                 \
-    "axis r 8000\naxis i 4096\ntensor X[r,i] fp32\nbuffer x[r,i] fp32 memory=registers slots=2\nwork rows "  \
-    "r=1\n"
+#define ROWS(grid)                                                                                           \
+    "axis r 8000\naxis i 4096\ntensor X[r,i] fp32\n" grid                                                    \
+    "\nwork rows r=1\nbuffer x[r,i] fp32 memory=registers slots=2"
 
 TEST(folding_does_not_outrun_main_memory) {
     const Source source =
@@ -239,10 +239,10 @@ TEST(folding_does_not_outrun_main_memory) {
 }
 
 TEST(a_block_of_one_tile_is_always_on_its_first) {
-    assert_true(cycles("h100", stream(ROWS "grid warps=8", "copy X -> x first\nwait x")) ==
-                cycles("h100", stream(ROWS "grid warps=8", "copy X -> x\nwait x")));
+    assert_true(cycles("h100", stream(ROWS("grid warps=8"), "copy X -> x first\nwait x")) ==
+                cycles("h100", stream(ROWS("grid warps=8"), "copy X -> x\nwait x")));
     expect_refusal("h100",
-                   stream(ROWS "grid warps=8 blocks=4000", "copy X -> x first\ncopy X -> x ahead=1\nwait x"),
+                   stream(ROWS("grid warps=8 blocks=4000"), "copy X -> x first\ncopy X -> x ahead=1\nwait x"),
                    "needs within=tile");
 }
 

@@ -3,25 +3,6 @@
 #include "models/schedule.h"
 #include "tool/requests/frame/results.h"
 
-#include <string.h>
-
-/* A label holds only for as long as the trace is what that schedule gives. */
-static void drop_stale_label(const Job *job, Trace *trace) {
-    Schedule label = schedule_empty();
-    Trace lowered;
-    Text given = {0};
-    Text expected = {0};
-    trace_print(trace, &given);
-    if (trace->schedule[0] && trace->problem[0] &&
-        schedule_parse(job->machine->family, trace->schedule, &label, NULL) &&
-        evaluate_lower(job, &label, &lowered, NULL))
-        trace_print(&lowered, &expected);
-    if (strcmp(text_string(&given), text_string(&expected)) != 0)
-        trace->schedule[0] = '\0';
-    text_free(&given);
-    text_free(&expected);
-}
-
 static json_t *record_verdict(const Request *request, const Trace *trace, const Verdict *verdict,
                               const char *summary) {
     return json_pack("{ss so so so sb sI sI sI sI ss sb sb sI}", "status", "ok", "machine",
@@ -45,8 +26,9 @@ static bool run_verify(Request *request, Error *error) {
         !verify_trace(request->machine, &trace, path, &verdict, error) ||
         !evaluate_trace_problem(request->machine, &trace, &problem, error))
         return false;
-    if (path)
-        drop_stale_label(&(Job){request->machine, &problem}, &trace);
+    Schedule label = schedule_empty();
+    if (path && !evaluate_matches_label(&(Job){request->machine, &problem}, &trace, &label))
+        trace.schedule[0] = '\0';
     Text summary = {0};
     verdict_describe(&verdict, &summary);
     caption_title(request, &problem);
