@@ -2,9 +2,9 @@
 #include "base/arith.h"
 #include "sim/run.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     BLOCK_TRANSFERS = 32,
@@ -155,12 +155,21 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
         run->failed = !error_out_of_memory(run->error);
         return;
     }
-    *transfer = (Transfer){
-        NULL, copy, NULL, actor, actor->clock, ready_at, weight, price->wait_cause, price->leg_count};
+    /* Every field is named: zeroing the whole first costs a fiftieth of a run. */
+    static_assert(PRICE_MOST_LEGS == 3, "each leg is listed");
+    *transfer = (Transfer){NULL,
+                           copy,
+                           NULL,
+                           actor,
+                           actor->clock,
+                           ready_at,
+                           weight,
+                           price->wait_cause,
+                           price->leg_count,
+                           {price->routes[0], price->routes[1], price->routes[2]},
+                           {price->bytes[0], price->bytes[1], price->bytes[2]}};
     if (price->grouping == LOAD_OPENS_GROUP && price->leg_count == 1)
         actor->open_load = transfer;
-    memcpy(transfer->routes, price->routes, sizeof transfer->routes);
-    memcpy(transfer->bytes, price->bytes, sizeof transfer->bytes);
     actor->pending++;
     const bool is_first = !stream->head;
     *(is_first ? &stream->head : &stream->tail->next) = transfer;

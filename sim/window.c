@@ -75,7 +75,8 @@ static int64_t window_length(int closed) {
     return later < 0 ? first_lengths[closed] : (int64_t)(later % 2 ? 12 : 8) << min64(later / 2, 40);
 }
 
-static void close_window(const Run *run, const Actor *actor, Window *window, uint64_t shape, double phase) {
+static void close_window(const Run *run, const Actor *restrict actor, Window *restrict window, uint64_t shape,
+                         double phase) {
     const double elapsed = (double)(run->now - window->began_at);
     const double share = 1 / (double)window->length;
     window->closed++;
@@ -84,8 +85,16 @@ static void close_window(const Run *run, const Actor *actor, Window *window, uin
     window->repeats = shape == window->shape && fabs(phase - window->phase) <= PHASE_TOLERANCE * elapsed;
     memmove(window->periods + 1, window->periods, sizeof window->periods - sizeof *window->periods);
     window->periods[0] = elapsed * share;
-    for (int i = 0; i < TALLY_COUNT; i++)
-        window->per_iteration[i] = (actor->tally[i] - window->tally[i]) * share;
+    for (int i = 0; i < TALLY_COUNT; i++) {
+        const double count = actor->tally[i];
+        window->per_iteration[i] = (count - window->tally[i]) * share;
+        window->tally[i] = count;
+    }
+}
+
+static void begin_watching(const Actor *actor, Window *window) {
+    window->closed = 0;
+    memcpy(window->tally, actor->tally, sizeof window->tally);
 }
 
 bool window_observe(Run *run, Actor *actor, int depth) {
@@ -110,7 +119,7 @@ bool window_observe(Run *run, Actor *actor, int depth) {
     if (is_open)
         close_window(run, actor, window, shape, phase);
     else
-        window->closed = 0;
+        begin_watching(actor, window);
     probe_flows(run, window, depth, is_open ? run->now - window->began_at : 0);
     window->epoch = run->epochs[depth];
     window->index = level->index;
@@ -118,6 +127,5 @@ bool window_observe(Run *run, Actor *actor, int depth) {
     window->began_at = run->now;
     window->shape = shape;
     window->phase = phase;
-    memcpy(window->tally, actor->tally, sizeof window->tally);
     return is_open;
 }
