@@ -143,13 +143,6 @@ int64_t cursor_run_end(const Cursor *cursor, int depth) {
     return is_special || level->index >= level->whole_rounds ? level->index + 1 : level->whole_rounds;
 }
 
-bool cursor_is_first(const Cursor *cursor, const Statement *statement) {
-    for (int depth = statement->depth; depth > statement->within; depth--)
-        if (cursor->levels[depth].index > 0)
-            return false;
-    return true;
-}
-
 /* Steps the loops like an odometer, passing over iterations whose inner loops are empty. */
 static bool step_to_next_visit(const Cursor *cursor, Level *levels, const Statement *statement) {
     int depth = statement->depth;

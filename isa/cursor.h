@@ -45,7 +45,12 @@ bool cursor_next(Cursor *cursor, int depth);
 int64_t cursor_run_end(const Cursor *cursor, int depth);
 
 /* Whether every loop around the statement that is deeper than its `within` is in its first iteration. */
-bool cursor_is_first(const Cursor *cursor, const Statement *statement);
+static inline bool cursor_is_first(const Cursor *cursor, const Statement *statement) {
+    for (int depth = statement->depth; depth > statement->within; depth--)
+        if (cursor->levels[depth].index > 0)
+            return false;
+    return true;
+}
 /* The statement's tile `ahead` visits from now. False if it will not be visited that often. */
 bool cursor_tile(const Cursor *cursor, const Statement *statement, int ahead, Tile *tile);
 /* Likewise, but widened to the tiles of all places in the round: what a segment copy reads. */
