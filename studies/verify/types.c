@@ -44,11 +44,20 @@ static bool check_copies_of(const Checker *checker, int tensor, PlaceSet before_
     return true;
 }
 
+/* Whole numbers that have met a fraction say nothing more about the type that the value needs. */
+static PlaceSet telling_sources(const Trace *trace, PlaceSet sources) {
+    PlaceSet fractions = 0;
+    for (int tensor = 0; tensor < trace->tensor_count; tensor++)
+        fractions |= widths[type_of(trace, tensor)].exponent > 0 ? PLACE_BIT(tensor) : 0;
+    return sources & fractions ? sources & fractions : sources;
+}
+
 /* Any other value must be as wide as one of the tensors that it comes from or goes to, and may be a whole
  * number only if one of those is. */
 static bool check_place(const Checker *checker, int place, PlaceSet sources) {
     const Trace *trace = checker->trace;
-    const PlaceSet from = flow_upstream(trace, PLACE_BIT(place), THROUGH_ANYTHING) & sources;
+    const PlaceSet from =
+        telling_sources(trace, flow_upstream(trace, PLACE_BIT(place), THROUGH_ANYTHING) & sources);
     const PlaceSet to = flow_downstream(trace, PLACE_BIT(place), THROUGH_ANYTHING) & checker->flow.outputs;
     if (!from || !to)
         return true;

@@ -337,6 +337,12 @@ TEST(types_that_lose_something) {
     assert_right(bytes.text, "role", "buffer z[i] bf16 memory=x\nrole");
     assert_fault(bytes.text, "role", "buffer z[i] fp8 memory=x\nrole",
                  "z is fp8, which loses part of the int8 of Y");
+    const Edited mixed = edit(bytes.text, "map x = x + z", "map w = x + z\nmove w -> x");
+    assert_right(mixed.text, "role", "buffer z[i] bf16 memory=x\nbuffer w[i] fp32 memory=x\nrole");
+    assert_fault(mixed.text, "role", "buffer z[i] bf16 memory=x\nbuffer w[i] int32 memory=x\nrole",
+                 "w is int32");
+    assert_fault(mixed.text, "role", "buffer z[i] bf16 memory=x\nbuffer w[i] fp16 memory=x\nrole",
+                 "w is fp16");
     assert_fault(moved.text, "role", "buffer z[i] bf16 memory=x\nrole", "z is bf16");
     assert_fault(vector_add, "y[i] fp32", "y[i] fp64", "a copy does not convert");
 }
