@@ -280,6 +280,10 @@ static inline int axis_list_last(const AxisList *list) {
     return list->count > 0 ? list->at[list->count - 1] : -1;
 }
 
+static inline bool axis_list_ends_with(const AxisList *list, AxisSet axes) {
+    return list->count > 0 && (axes & AXIS_BIT(list->at[list->count - 1]));
+}
+
 static inline bool op_is_loop(Op op) {
     return op < OP_END;
 }

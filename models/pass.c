@@ -120,8 +120,7 @@ static double flatten_product(Flattening *flat, Pass *pass) {
         pass->sources[i] = operand_of(flat, factors[i]);
         pass->sources[i].has_rows = i == 0;
         pass->sources[i].has_columns = i == 1;
-        pass->sources[i].crosswise =
-            AXIS_BIT(axis_list_last(&flat->trace->buffers[factors[i]].axes)) == axes.depth;
+        pass->sources[i].crosswise = axis_list_ends_with(&flat->trace->buffers[factors[i]].axes, axes.depth);
     }
     return tile_elements(flat->tile, axes.batch);
 }

@@ -64,8 +64,8 @@ const RoundedPrice *run_price(Run *run, const Statement *statement, const Tile *
 
 const RoundedPrice *run_price_visit(Run *run, const Actor *actor, const Statement *statement, int ahead) {
     Tile tile;
-    if (!(statement->mode == COPY_SEGMENT ? cursor_round_tile : cursor_tile)(&actor->cursor, statement, ahead,
-                                                                             &tile))
+    if (statement->mode == COPY_SEGMENT ? !cursor_round_tile(&actor->cursor, statement, ahead, &tile)
+                                        : !cursor_tile(&actor->cursor, statement, ahead, &tile))
         return NULL;
     PriceCache *cache = &run->prices[statement - run->trace->statements];
     cache->last = run_price(run, statement, &tile);

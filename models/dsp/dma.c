@@ -45,7 +45,9 @@ DmaShape dma_tile_shape(const Problem *problem, const Trace *trace, const Statem
         return (DmaShape){one.bytes * groups, one.rows * groups};
     }
     DmaShape shape = {tile_elements(tile, copy->axes) * dtype_bits(buffer->dtype) / CHAR_BIT, 1};
-    const AxisList *axes = tensor == TRACE_NO_TENSOR ? &(AxisList){0} : &trace->tensors[tensor].axes;
+    if (tensor == TRACE_NO_TENSOR)
+        return shape;
+    const AxisList *axes = &trace->tensors[tensor].axes;
     int broken = axes->count - 1;
     while (broken > 0 && tile->range[axes->at[broken]].length == trace->axes[axes->at[broken]].extent)
         broken--;

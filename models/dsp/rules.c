@@ -95,8 +95,8 @@ static const char *why_no_product(const Trace *trace, const DspBinding *binding,
         if (!is_in(binding, buffers[i], buffers[i] == scalar ? LEVEL_NEAR : LEVEL_LOCAL))
             return "an outer product reads its scalars from SM, a dot product keeps C there, and all else is "
                    "in AM";
-        const int last = last_axis(trace, compute, buffers[i]);
-        if (trace->version > 1 && buffers[i] != scalar && along != 0 && !(along & AXIS_BIT(last)))
+        if (trace->version > 1 && buffers[i] != scalar && along != 0 &&
+            !axis_list_ends_with(&trace->buffers[buffers[i]].axes, along))
             return "the buffers in AM must end with the axis along which the kernel's vectors lie";
     }
     return NULL;

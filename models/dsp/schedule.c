@@ -52,9 +52,8 @@ const Key dsp_schedule_keys[DSP_KEY_COUNT] = {
     [DSP_KEY_EDGE_M] = TILE_OR_0("edge_m", "in place of ma in a last, short round of the cores; 0 keeps ma"),
     [DSP_KEY_EDGE_N] = TILE_OR_0("edge_n", "likewise for na"),
     [DSP_KEY_EDGE_K] = TILE_OR_0("edge_k", "likewise for ka"),
-    [DSP_KEY_LOCKSTEP] =
-        {"lockstep", "", 0, 1, KEY_WHOLE,
-         "1: cores with less to do wait after each pass of tiles, and so do not run ahead"},
+    [DSP_KEY_LOCKSTEP] = {"lockstep", "", 0, 1, KEY_WHOLE,
+                          "1: cores with less to do wait after each pass of tiles, and so do not run ahead"},
     [DSP_KEY_A_PATH] =
         CHOICE("a_path", 2, "A goes from DDR straight to the cores, or by way of GSM", "direct", "gsm"),
     [DSP_KEY_B_PATH] = CHOICE("b_path", 2, "likewise for B", "direct", "gsm"),

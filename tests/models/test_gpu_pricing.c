@@ -267,11 +267,10 @@ TEST(a_load_outside_the_main_loop_keeps_to_the_rate_of_l2) {
     Trace trace;
     Result result;
     Error error;
-    assert_ok(machine_open("h100", &machine, &error) &&
-                  machine_override(&machine, "l2.gb_per_s=300", &error) &&
-                  trace_parse(source.text, "slow.trace", &trace, &error) &&
-                  evaluate_trace(&machine, &trace, &(SimOptions){0}, &result, &error),
-              error);
+    assert_ok(machine_open("h100", &machine, &error), error);
+    assert_ok(machine_override(&machine, "l2.gb_per_s=300", &error), error);
+    assert_ok(trace_parse(source.text, "slow.trace", &trace, &error), error);
+    assert_ok(evaluate_trace(&machine, &trace, &(SimOptions){0}, &result, &error), error);
     machine_close(&machine);
     assert_in_range(result.sim.counters.of[COUNTER_READ_BYTES + LEVEL_COMMON] / result.time_us / 1e3, 200,
                     303);

@@ -72,15 +72,11 @@ static bool read_settings(const Kernel *kernel, GpuBlock *block, Error *error) {
     return true;
 }
 
-static bool ends_with(const AxisList *axes, AxisSet last) {
-    return axes->count > 0 && (last & AXIS_BIT(axis_list_last(axes)));
-}
-
 static void read_factors(const AxisList *a, const AxisList *b, Dtype dtype, GpuBoundKernel *kernel) {
     kernel->block.dtype = dtype;
     kernel->block.out_dtype = dtype_of_sums(dtype);
-    kernel->block.a_transposed = !ends_with(a, kernel->axes.depth);
-    kernel->block.b_transposed = ends_with(b, kernel->axes.depth);
+    kernel->block.a_transposed = !axis_list_ends_with(a, kernel->axes.depth);
+    kernel->block.b_transposed = axis_list_ends_with(b, kernel->axes.depth);
 }
 
 /* The product's tile and its first factor's slots stand for settings that are left out. */

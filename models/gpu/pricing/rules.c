@@ -24,7 +24,7 @@ static bool keeps_order(const Trace *trace, const Statement *statement) {
 static const char *why_not_its_factor(const GpuBinding *binding, const GpuBoundKernel *kernel, int buffer,
                                       Operand operand) {
     const Buffer *factor = &binding->trace->buffers[buffer];
-    const bool ends_with_depth = kernel->axes.depth == AXIS_BIT(axis_list_last(&factor->axes));
+    const bool ends_with_depth = axis_list_ends_with(&factor->axes, kernel->axes.depth);
     if (dtype_stored(factor->dtype) != dtype_stored((Dtype)kernel->block.dtype))
         return "the kernel's factors have another type";
     if (ends_with_depth !=
@@ -39,7 +39,7 @@ static const char *why_not_its_sums(const GpuBinding *binding, const GpuBoundKer
     const Buffer *sums = &binding->trace->buffers[buffer];
     if (binding->places[buffer] != PASS_REGISTERS || sums->dtype != dtype_of_sums((Dtype)kernel->block.dtype))
         return "a kernel keeps its sums in registers, as fp64, fp32 or int32 according to its factors";
-    return kernel->axes.columns && !(kernel->axes.columns & AXIS_BIT(axis_list_last(&sums->axes)))
+    return kernel->axes.columns && !axis_list_ends_with(&sums->axes, kernel->axes.columns)
                ? "a kernel's sums end with an axis of the second factor; swap the factors"
                : NULL;
 }

@@ -28,7 +28,7 @@ static bool is_in(const Buffer *buffer, const char *memory) {
 }
 
 static Storage storage_of(const AxisList *axes) {
-    return (Storage){(Dim)axes->at[axes->count - 2], (Dim)axis_list_last(axes)};
+    return (Storage){(Dim)axes->at[axes->count - 2], (Dim)axes->at[axes->count - 1]};
 }
 
 /* The loop around a statement at a depth from 1 up, or NULL for 0. */
