@@ -110,8 +110,7 @@ static void print_copy_options(const Trace *trace, const Statement *copy, Text *
         text_printf(text, " ahead=%d", copy->ahead_most);
     if (copy->first_only)
         text_printf(text, " first");
-    for (int at = copy->start; at >= 0 && (copy->first_only || copy->ahead_most > 0);
-         at = trace->statements[at].start)
+    for (int at = copy->start; at >= 0 && statement_counts_visits(copy); at = trace->statements[at].start)
         if (trace->statements[at].depth + 1 == copy->within)
             text_printf(text, " within=%s", trace->statements[at].loop.name);
     if (copy->fresh)

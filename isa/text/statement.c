@@ -168,7 +168,7 @@ static bool check_copy(const Trace *trace, const Line *line, const Statement *co
         return line_refuse(line, "accumulate is the mode of a store, and the other modes are for loads");
     if (copy->mode == COPY_GATHER && copy->from == TRACE_MEMORY)
         return line_refuse(line, "a gather reads a buffer");
-    if ((copy->ahead_most > 0 || copy->first_only) && is_inside(trace, copy->start, OP_WHEN, copy->within))
+    if (statement_counts_visits(copy) && is_inside(trace, copy->start, OP_WHEN, copy->within))
         return line_refuse(line, "ahead= and first cannot count visits across a 'when'; give within=");
     return true;
 }
