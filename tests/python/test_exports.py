@@ -38,6 +38,21 @@ def test_every_variant_passes_its_self_test(source, capsys):
     assert capsys.readouterr().out.count(": right") == 18
 
 
+@pytest.mark.parametrize("reading", [
+    "from kernels import configs",
+    "exec(open('kernels.py').read())",
+    "exec(compile(open('kernels.py').read(), 'kernels.py', 'exec'))",
+    "exec(open('kernels.py').read(), {}, names := {}); configs = names['configs']",
+])
+def test_configs_are_read_as_from_release_1_0(reading):
+    """Its file needed nothing but triton.Config, and ran nothing."""
+    kernels = load(gemm=(64, 64, 64), dtype="fp16", top=1)
+    open("triton.py", "w").write("def Config(kwargs, num_warps, num_stages): return kwargs")
+    open("script.py", "w").write(f"{reading}\nprint(configs)")
+    printed = subprocess.check_output([sys.executable, "-S", "script.py"], text=True)  # without site-packages
+    assert printed == f"{[config.kwargs for config in kernels.configs]}\n"
+
+
 def test_the_self_test_finds_a_wrong_kernel():
     load(gemm=(40, 48, 100), dtype="fp16", top=1)
     text = open("kernels.py").read()

@@ -9,13 +9,13 @@ import torch
 import triton
 import triton.language as tl
 
-from .common import Attention, Schedule, nearest, require, type_name
+from .common import Attention, Schedule, jit, nearest, prepare, require, type_name
 
 ATTENTIONS: dict[Attention, list[Schedule]] = {}
 # ---- exported ----
 
 
-@triton.jit
+@jit()
 def attend(sums: tl.tensor, total: tl.tensor, highest: tl.tensor, queries: tl.tensor, k: tl.tensor,
            v: tl.tensor, k_stride: tl.tensor, v_stride: tl.tensor, first: tl.tensor, last: tl.tensor,
            start: tl.tensor, end: tl.tensor, KV: tl.tensor, scale: tl.tensor, D: tl.constexpr,
@@ -39,7 +39,7 @@ def attend(sums: tl.tensor, total: tl.tensor, highest: tl.tensor, queries: tl.te
     return sums, total, highest
 
 
-@triton.jit(do_not_specialize=["kv_heads", "sharers", "Q", "KV", "window"])
+@jit(do_not_specialize=["kv_heads", "sharers", "Q", "KV", "window"])
 def attention_kernel(q: tl.tensor, k: tl.tensor, v: tl.tensor, out: tl.tensor, logs: tl.tensor,
                      q_strides: tl.tuple, k_strides: tl.tuple, v_strides: tl.tuple, kv_heads: tl.tensor,
                      sharers: tl.tensor, Q: tl.tensor, KV: tl.tensor, window: tl.tensor, scale: tl.tensor,
@@ -94,7 +94,7 @@ def attention_kernel(q: tl.tensor, k: tl.tensor, v: tl.tensor, out: tl.tensor, l
     tl.store(out + at[:, None] * D + d, sums.to(out.dtype.element_ty), real[:, None] & (d < D))
 
 
-@triton.jit
+@jit()
 def join_keys(partial: tl.tensor, logs: tl.tensor, out: tl.tensor, D: tl.constexpr, TILE_D: tl.constexpr,
               SPLIT_K: tl.constexpr, TILE_S: tl.constexpr) -> None:
     """Weighs one query's results from the slices by their shares of the softmax."""
@@ -126,6 +126,7 @@ def attention(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, *, causal: bool
     last sees every key; PyTorch's is_causal takes them as the first. A `window` counts a query's own place,
     and implies causal.
     """
+    prepare()
     require(
         q.dim() == k.dim() == 4 and k.shape == v.shape and q.shape[::3] == k.shape[::3] and k.numel() > 0
         and q.shape[1] % k.shape[1] == 0, "q is [b, heads, q, d], and k and v are [b, kv_heads, kv, d]")

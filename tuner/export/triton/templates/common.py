@@ -8,11 +8,14 @@ import functools
 import math
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-import torch
 import triton
-import triton.language as tl
+
+if TYPE_CHECKING:  # otherwise `prepare` imports them
+    import torch
+    import triton.language as tl
 
 TORCH_TYPES = {
     "fp64": "float64", "fp32": "float32", "tf32": "float32", "fp16": "float16", "bf16": "bfloat16",
@@ -71,6 +74,27 @@ class Schedule(NamedTuple):
 
 
 Problem = TypeVar("Problem", Gemm, Attention)
+
+
+def jit(**options: Any) -> Callable[[Any], Any]:
+    """Marks a function that `prepare` gives to triton.jit, with these options."""
+
+    def mark(function: Any) -> Any:
+        function.jit_options = options
+        return function
+
+    return mark
+
+
+@functools.lru_cache(maxsize=None)
+def prepare() -> None:
+    """Waits for the first call, so that reading `configs` takes neither PyTorch nor a source file."""
+    global torch, tl
+    import torch
+    import triton.language as tl
+    for name, value in list(globals().items()):
+        if isinstance(value, FunctionType) and hasattr(value, "jit_options"):
+            globals()[name] = triton.jit(value, **value.jit_options)
 
 
 def torch_type(name: str) -> torch.dtype:

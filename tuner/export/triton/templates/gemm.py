@@ -10,7 +10,7 @@ import torch
 import triton
 import triton.language as tl
 
-from .common import Gemm, Schedule, nearest, require, torch_type, type_name
+from .common import Gemm, Schedule, jit, nearest, prepare, require, torch_type, type_name
 
 GEMMS: dict[Gemm, list[Schedule]] = {}
 # ---- exported ----
@@ -21,7 +21,7 @@ LONGEST_STRIDE = 1 << 22  # so that an offset within a tile has 32 bits
 JOINED_AT_ONCE = 512
 
 
-@triton.jit
+@jit()
 def locate(tile: tl.tensor, rows: tl.tensor, columns: tl.tensor, GROUP_M: tl.constexpr) -> Any:
     """A tile's layer, row and column. Tiles go column by column, in bands of GROUP_M rows."""
     layer, place = tile // (rows * columns), tile % (rows * columns)
@@ -30,7 +30,7 @@ def locate(tile: tl.tensor, rows: tl.tensor, columns: tl.tensor, GROUP_M: tl.con
     return layer, top + place % height, place // height
 
 
-@triton.jit
+@jit()
 def finish(sums: tl.tensor, old: tl.tensor, bias: tl.tensor, alpha: tl.tensor, beta: tl.tensor,
            RELU: tl.constexpr, GELU: tl.constexpr, SILU: tl.constexpr) -> tl.tensor:
     """activation(alpha * sums + beta * old + bias), without the terms that are None."""
@@ -49,7 +49,7 @@ def finish(sums: tl.tensor, old: tl.tensor, bias: tl.tensor, alpha: tl.tensor, b
     return sums
 
 
-@triton.jit
+@jit()
 def store_tile(sums: tl.tensor, c: tl.tensor, bias: tl.tensor, inside: tl.tensor, in_columns: tl.tensor,
                alpha: tl.tensor, beta: tl.tensor, ALPHA: tl.constexpr, BETA: tl.constexpr, RELU: tl.constexpr,
                GELU: tl.constexpr, SILU: tl.constexpr) -> None:
@@ -59,14 +59,14 @@ def store_tile(sums: tl.tensor, c: tl.tensor, bias: tl.tensor, inside: tl.tensor
     tl.store(c, sums.to(c.dtype.element_ty), inside)
 
 
-@triton.jit
+@jit()
 def multiples(values: tl.tuple, UNITS: tl.tuple) -> Any:
     """Three values as they are, but known to be such multiples. Triton itself notices only those of 16."""
     x, y, z = UNITS
     return values[0] // x * x, values[1] // y * y, values[2] // z * z
 
 
-@triton.jit(do_not_specialize=["groups", "M"])
+@jit(do_not_specialize=["groups", "M"])
 def gemm_by_threads(a: tl.tensor, b: tl.tensor, c: tl.tensor, bias: tl.tensor, group_rows: tl.tensor,
                     groups: tl.tensor, M: tl.tensor, N: tl.tensor, K: tl.tensor, a_strides: tl.tuple,
                     b_strides: tl.tuple, c_strides: tl.tuple, bias_stride: tl.tensor, alpha: tl.float64,
@@ -122,7 +122,7 @@ def gemm_by_threads(a: tl.tensor, b: tl.tensor, c: tl.tensor, bias: tl.tensor, g
                    in_rows & in_columns, in_columns, alpha, beta, ALPHA, BETA, RELU, GELU, SILU)
 
 
-@triton.jit
+@jit()
 def fetch(matrices: tl.tensor_descriptor, entry: tl.tensor, top: tl.tensor, left: tl.tensor,
           TURNED: tl.constexpr) -> tl.tensor:
     if TURNED:
@@ -133,7 +133,7 @@ def fetch(matrices: tl.tensor_descriptor, entry: tl.tensor, top: tl.tensor, left
         return tile.reshape(tile.shape[1], tile.shape[2])
 
 
-@triton.jit
+@jit()
 def send_piece(sums: tl.tensor, c: tl.tensor_descriptor, bias: tl.tensor, layer: tl.tensor, top: tl.tensor,
                left: tl.tensor, N: tl.tensor, alpha: tl.tensor, beta: tl.tensor, ATOMIC: tl.constexpr,
                ALPHA: tl.constexpr, BETA: tl.constexpr, RELU: tl.constexpr, GELU: tl.constexpr,
@@ -150,7 +150,7 @@ def send_piece(sums: tl.tensor, c: tl.tensor_descriptor, bias: tl.tensor, layer:
         c.store([layer, top, left], piece)
 
 
-@triton.jit(do_not_specialize=["tiles", "M", "N", "K"])
+@jit(do_not_specialize=["tiles", "M", "N", "K"])
 def gemm_by_tma(a: tl.tensor_descriptor, b: tl.tensor_descriptor, c: tl.tensor_descriptor, bias: tl.tensor,
                 tiles: tl.tensor, M: tl.tensor, N: tl.tensor, K: tl.tensor, bias_stride: tl.tensor,
                 alpha: tl.float64, beta: tl.float64, TILE_M: tl.constexpr, TILE_N: tl.constexpr,
@@ -182,7 +182,7 @@ def gemm_by_tma(a: tl.tensor_descriptor, b: tl.tensor_descriptor, c: tl.tensor_d
                        RELU, GELU, SILU)
 
 
-@triton.jit
+@jit()
 def join_slices(partial: tl.tensor, c: tl.tensor, bias: tl.tensor, M: tl.tensor, N: tl.tensor,
                 c_strides: tl.tuple, bias_stride: tl.tensor, alpha: tl.float64, beta: tl.float64,
                 SLICES: tl.constexpr, TILE_M: tl.constexpr, TILE_N: tl.constexpr, ALPHA: tl.constexpr,
@@ -210,7 +210,6 @@ def suits_tma(matrices: torch.Tensor) -> bool:
 
 
 def describe(matrices: torch.Tensor, rows: int, columns: int) -> object:
-    # Imported here, so that `configs` serves an older Triton too.
     from triton.tools.tensor_descriptor import TensorDescriptor
     if is_turned(matrices):
         return TensorDescriptor.from_tensor(matrices.mT, [1, columns, rows])
@@ -349,6 +348,7 @@ def matmul(a: torch.Tensor, b: torch.Tensor, *, out: torch.Tensor | None = None,
     `groups` has the rows of A that each matrix of B multiplies; a tensor of them is taken on trust.
     There are no gradients.
     """
+    prepare()
     if a.dim() > 2 and b.dim() == 2:
         flat = matmul(a.flatten(0, -2), b, out=None if out is None else out.view(-1, out.shape[-1]),
                       alpha=alpha, beta=beta, bias=bias, activation=activation, groups=groups,

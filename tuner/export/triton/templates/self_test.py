@@ -4,19 +4,21 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import torch
 import triton
 
 from .attention import ATTENTIONS, attention
-from .common import Attention, Gemm, Schedule, torch_type
+from .common import Attention, Gemm, Schedule, prepare, torch_type
 from .gemm import GEMMS, matmul
 # ---- exported ----
 
 CHECKED_ROWS = 256
 
 # One function runs a schedule. The other gives its result's distance from PyTorch's in fp64, over the limit.
-Trial = tuple[Callable[..., torch.Tensor], Callable[[torch.Tensor], float]]
+if TYPE_CHECKING:
+    Trial = tuple[Callable[..., torch.Tensor], Callable[[torch.Tensor], float]]
 
 
 def random_tensor(dtype: str, device: str, *shape: int, scale: float = 1) -> torch.Tensor:
@@ -97,6 +99,7 @@ def attention_trial(p: Attention, device: str) -> Trial:
 
 def self_test(device: str = "cuda") -> bool:
     """Checks every schedule against PyTorch and, on a GPU, times it."""
+    prepare()
     torch.manual_seed(0)
     all_right = True
     tuned: list[tuple[Gemm | Attention, list[Schedule]]] = [*GEMMS.items(), *ATTENTIONS.items()]
@@ -123,5 +126,6 @@ def self_test(device: str = "cuda") -> bool:
     return all_right
 
 
-if __name__ == "__main__":
+# A script that gives this text to exec() lends it its own name and file.
+if __name__ == "__main__" and globals().get("__file__") == self_test.__code__.co_filename:
     sys.exit(0 if self_test(*sys.argv[1:]) else 1)
