@@ -89,6 +89,7 @@ typedef struct {
     bool has_signals, needs_numbers;
     bool leaves_epilogue; /* C is added to, so a later kernel takes the problem's epilogue */
     ProblemFrame frame;
+    const Monitor *monitor;
     Error *error;
 
     Contents memory[TRACE_MOST_TENSORS];
@@ -137,7 +138,7 @@ bool types_check(const Checker *checker);
  * run, in operations on numbers. */
 bool limits_check_size(Checker *checker, double *operations);
 bool limits_check_cells(const Checker *checker);
-/* Whether the run may go on, after all that it has touched so far. */
+/* Whether the run may go on, after all that it has touched so far. The monitor may interrupt it. */
 bool limits_check_progress(const Checker *checker);
 /* After an allocation has failed. Returns false. */
 bool limits_refuse_memory(const Checker *checker);

@@ -146,6 +146,8 @@ bool limits_check_cells(const Checker *checker) {
 }
 
 bool limits_check_progress(const Checker *checker) {
+    if (monitor_stopped(checker->monitor))
+        return error_set(checker->error, ERROR_INTERRUPTED, "interrupted");
     if (checker->needs_numbers && !checker->verdict.with_numbers)
         return error_set(checker->error, ERROR_INPUT,
                          "an 'expect' is checked on numbers, and this trace works on too many. Try it with "

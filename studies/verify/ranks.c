@@ -20,6 +20,7 @@ typedef struct {
     const Deed **deed_of; /* each step's, or NULL */
     bool *is_taken;
     int32_t *pending; /* a stack */
+    const Monitor *monitor;
 } Replay;
 
 void deeds_add(void *deeds, const Deed *deed) {
@@ -42,7 +43,8 @@ static bool is_due(const Replay *replay, int32_t step) {
 /* Takes a step, and before it only those that it needs. */
 static void take(const Replay *replay, int32_t goal) {
     int32_t count = 0;
-    for (replay->pending[count++] = goal; count > 0 && !replay->is_taken[goal];) {
+    for (replay->pending[count++] = goal;
+         count > 0 && !replay->is_taken[goal] && !monitor_stopped(replay->monitor);) {
         const int32_t step = replay->pending[count - 1];
         const int32_t *after = replay->program->steps[step].after;
         if (is_due(replay, after[0]) || is_due(replay, after[1])) {
@@ -73,16 +75,22 @@ static bool replay_in_order(const Replay *replay, const Deeds *deeds, int order,
         take(replay, order == ORDER_LATEST ? count - 1 - i : (int32_t)random_below(&random, count));
     for (int32_t i = 0; i < count; i++)
         take(replay, i);
+    if (monitor_stopped(replay->monitor))
+        return error_set(error, ERROR_INTERRUPTED, "interrupted");
     apply_notes(replay->memory, deeds, DEED_KEEP);
     return rank_memory_conclude(replay->memory, error);
 }
 
-bool verify_deeds(const Problem *problem, const Script *script, const Deeds *deeds, RankVerdict *verdict,
-                  Error *error) {
+bool verify_deeds(const Problem *problem, const Script *script, const Deeds *deeds, const Monitor *monitor,
+                  RankVerdict *verdict, Error *error) {
     const size_t count = (size_t)script->program.count + 1;
     RankMemory memory;
-    const Replay replay = {&script->program, &memory, (const Deed **)calloc(count, sizeof(const Deed *)),
-                           calloc(count, sizeof(bool)), calloc(count, sizeof(int32_t))};
+    const Replay replay = {&script->program,
+                           &memory,
+                           (const Deed **)calloc(count, sizeof(const Deed *)),
+                           calloc(count, sizeof(bool)),
+                           calloc(count, sizeof(int32_t)),
+                           monitor};
     bool ok = rank_memory_open(problem, script->fabric->ranks, &memory, error);
     if (ok &&
         (deeds->failed || script->program.failed || !replay.deed_of || !replay.is_taken || !replay.pending)) {
@@ -106,7 +114,7 @@ bool verify_deeds(const Problem *problem, const Script *script, const Deeds *dee
     return ok;
 }
 
-static bool verify_kernels(const Kernels *kernels, Error *error) {
+static bool verify_kernels(const Kernels *kernels, const Monitor *monitor, Error *error) {
     if (kernels->failure.kind != ERROR_NONE)
         return error_set(error, kernels->failure.kind, "%s", kernels->failure.message);
     for (const LocalKernel *kernel = kernels->all; kernel < kernels->all + kernels->count; kernel++) {
@@ -114,32 +122,34 @@ static bool verify_kernels(const Kernels *kernels, Error *error) {
         Verdict verdict;
         if (!evaluate_lower(&(Job){&kernels->machine, &kernel->result.problem}, &kernel->result.schedule,
                             &trace, error) ||
-            !verify_trace(&kernels->machine, &trace, NULL, &verdict, error))
+            !verify_trace(&kernels->machine, &trace, NULL, monitor, &verdict, error))
             return error_prefix(error, "a rank's product: ");
     }
     return true;
 }
 
-static bool verify_product(const Result *result, Script *script, RankVerdict *verdict, Error *error) {
+static bool verify_product(const Result *result, Script *script, const Monitor *monitor, RankVerdict *verdict,
+                           Error *error) {
     const RankGrid grid = grid_make(&result->problem, result->schedule.way);
     Kernels kernels;
     ProductWriter writer = {&grid, kernels_cost, &kernels};
-    bool ok =
-        kernels_open(script->fabric->machine, &grid, &result->schedule, &(SimOptions){0}, &kernels, error) &&
-        product_open(&writer, error);
+    bool ok = kernels_open(script->fabric->machine, &grid, &result->schedule,
+                           &(SimOptions){.monitor = monitor}, &kernels, error) &&
+              product_open(&writer, error);
     for (int64_t panel = 0; ok && panel < grid.panels; panel++)
         product_write_panel(&writer, script, panel);
     if (ok)
         product_write_end(&writer, script);
-    ok = ok && verify_deeds(&result->problem, script, script->context, verdict, error) &&
-         verify_kernels(&kernels, error);
+    ok = ok && verify_deeds(&result->problem, script, script->context, monitor, verdict, error) &&
+         verify_kernels(&kernels, monitor, error);
     verdict->kernels = kernels.count;
     product_close(&writer);
     kernels_close(&kernels);
     return ok;
 }
 
-bool verify_ranks(const Machine *machine, const Result *result, RankVerdict *verdict, Error *error) {
+bool verify_ranks(const Machine *machine, const Result *result, const Monitor *monitor, RankVerdict *verdict,
+                  Error *error) {
     const Problem *problem = &result->problem;
     Fabric fabric;
     if (!fabric_make(&(Job){machine, problem}, NULL, &fabric, error))
@@ -156,8 +166,8 @@ bool verify_ranks(const Machine *machine, const Result *result, RankVerdict *ver
     if (problem->kind == PROBLEM_COLLECTIVE)
         call_write(&problem->distribution, way_chunks(result->schedule.way), &script);
     const bool ok = problem->kind == PROBLEM_COLLECTIVE
-                        ? verify_deeds(problem, &script, &deeds, verdict, error)
-                        : verify_product(result, &script, verdict, error);
+                        ? verify_deeds(problem, &script, &deeds, monitor, verdict, error)
+                        : verify_product(result, &script, monitor, verdict, error);
     program_free(&script.program);
     free(deeds.all);
     return ok;

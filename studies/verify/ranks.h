@@ -2,6 +2,7 @@
 #ifndef STUDIES_VERIFY_RANKS_H
 #define STUDIES_VERIFY_RANKS_H
 
+#include "base/parallel.h"
 #include "models/chips/script.h"
 #include "models/result.h"
 
@@ -22,10 +23,11 @@ void deeds_add(void *deeds, const Deed *deed);
 
 /* Runs the deeds on numbers, in several of the orders that the program allows. A wrong result is
  * ERROR_REFUSED. */
-bool verify_deeds(const Problem *problem, const Script *script, const Deeds *deeds, RankVerdict *verdict,
-                  Error *error);
+bool verify_deeds(const Problem *problem, const Script *script, const Deeds *deeds, const Monitor *monitor,
+                  RankVerdict *verdict, Error *error);
 /* That for the way of a result, with no panel left out, and then each rank's kernels. */
-bool verify_ranks(const Machine *machine, const Result *result, RankVerdict *verdict, Error *error);
+bool verify_ranks(const Machine *machine, const Result *result, const Monitor *monitor, RankVerdict *verdict,
+                  Error *error);
 /* One sentence, without a line end. */
 void rank_verdict_describe(const RankVerdict *verdict, const Result *result, Text *text);
 

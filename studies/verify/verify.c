@@ -20,7 +20,8 @@ static bool name_file(const Checker *checker, Error *error) {
     return trace_locate(checker->trace, checker->path, error);
 }
 
-static Checker begin_checker(const Trace *trace, const Problem *problem, const char *path, Error *error) {
+static Checker begin_checker(const Trace *trace, const Problem *problem, const char *path,
+                             const Monitor *monitor, Error *error) {
     Checker checker = {
         .trace = trace,
         .problem = trace_names_product(trace) ? problem : NULL,
@@ -28,6 +29,7 @@ static Checker begin_checker(const Trace *trace, const Problem *problem, const c
         .flow = flow_find(trace, problem->beta),
         .members = trace->has_grid ? trace->role_count : trace->members,
         .team_count = trace->has_grid ? work_list_blocks(trace) : trace->teams,
+        .monitor = monitor,
         .error = error,
     };
     for (int i = 0; i < trace->statement_count; i++)
@@ -71,7 +73,7 @@ static bool run_draw(const Checker *plan, const Needs *needs, Draw draw, Verdict
         *verdict = checker.verdict;
     }
     memory_free(&checker);
-    if (!right && outcome == DRAW_READY && draw.is_steep) {
+    if (!right && outcome == DRAW_READY && draw.is_steep && plan->error->kind != ERROR_INTERRUPTED) {
         const Error found = *plan->error;
         error_set(plan->error, found.kind,
                   "%s, once an input is so large that exp overflows unless the maximum is taken off",
@@ -114,31 +116,38 @@ static bool machine_runs(const Machine *machine, const Problem *problem, const T
     return runs;
 }
 
+typedef struct {
+    const Monitor *monitor;
+    Verdict *verdict;
+} Others;
+
 static bool verify_other_kernel(void *context, const Job *job, const OtherKernel *kernel, const Trace *trace,
                                 Error *error) {
-    Verdict *verdict = context;
+    const Others *others = context;
+    Verdict *verdict = others->verdict;
     Verdict own;
-    if (!verify_trace(job->machine, trace, NULL, &own, error))
+    if (!verify_trace(job->machine, trace, NULL, others->monitor, &own, error))
         return error && error->kind == ERROR_INPUT; /* past a limit: the verdict does not name it */
     verdict->other_kernels[verdict->other_kernel_count++] = kernel->name;
     return true;
 }
 
 /* A fault says more than the machine's refusal does, and that says more than a limit of verify's. */
-bool verify_trace(const Machine *machine, const Trace *trace, const char *path, Verdict *verdict,
-                  Error *error) {
+bool verify_trace(const Machine *machine, const Trace *trace, const char *path, const Monitor *monitor,
+                  Verdict *verdict, Error *error) {
     Problem problem = problem_default();
     Error refusal = {0};
     Error found = {0};
     *verdict = (Verdict){0};
     const bool is_sound = evaluate_trace_problem(machine, trace, &problem, &refusal);
     const bool runs = is_sound && machine_runs(machine, &problem, trace, &refusal);
-    Checker plan = begin_checker(trace, &problem, path, &found);
+    Checker plan = begin_checker(trace, &problem, path, monitor, &found);
     const bool right = (is_sound || refusal.kind == ERROR_REFUSED) && types_check(&plan) && is_sound &&
                        run_draws(&plan, verdict);
     if (right && runs)
         return !verdict->with_numbers ||
-               other_kernels_each(&(Job){machine, &problem}, trace, verify_other_kernel, verdict, error);
+               other_kernels_each(&(Job){machine, &problem}, trace, verify_other_kernel,
+                                  &(Others){monitor, verdict}, error);
     if (runs || (!right && found.kind == ERROR_REFUSED))
         return error_set(error, found.kind, "%s", found.message);
     error_set(error, refusal.kind, "%s", refusal.message);

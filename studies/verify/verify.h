@@ -3,6 +3,7 @@
 #ifndef STUDIES_VERIFY_VERIFY_H
 #define STUDIES_VERIFY_VERIFY_H
 
+#include "base/parallel.h"
 #include "models/family.h"
 
 /* Up to this many multiply-adds in a problem, and this many elements in all tensors, numbers are run too. */
@@ -38,9 +39,9 @@ typedef struct {
 
 /* Checks a finished trace against its problem and its expectations. A fault in it, or anything that the
  * machine refuses, is ERROR_REFUSED; a trace past the limits, or with nothing to be checked against, is
- * ERROR_INPUT. `path` is the trace's file, for messages, or NULL for a lowered one. */
-bool verify_trace(const Machine *machine, const Trace *trace, const char *path, Verdict *verdict,
-                  Error *error);
+ * ERROR_INPUT. `path` is the trace's file, for messages, or NULL for a lowered one. `monitor` may be NULL. */
+bool verify_trace(const Machine *machine, const Trace *trace, const char *path, const Monitor *monitor,
+                  Verdict *verdict, Error *error);
 
 /* One sentence that says what was checked, without a line end. */
 void verdict_describe(const Verdict *verdict, Text *text);

@@ -23,6 +23,12 @@ static Machine open_machine(const char *name) {
     return machine;
 }
 
+static void load_table(const Machine *machine, const char *path, Cases *cases) {
+    const CaseOptions options = {machine->family, problem_default(), schedule_empty()};
+    Error error;
+    require(cases_load(path, &options, cases, &error), &error);
+}
+
 static Problem cube(int64_t size, Dtype dtype) {
     return (Problem){.m = size, .n = size, .k = size, .batch = 1, .dtype = dtype, .out_dtype = dtype};
 }
@@ -40,9 +46,7 @@ static void time_table(const char *name, const char *path, Samples *mean_ms, Sam
     Machine machine = open_machine(name);
     Cases cases;
     Error error;
-    require(
-        cases_load(path, &(CaseOptions){machine.family, problem_default(), schedule_empty()}, &cases, &error),
-        &error);
+    load_table(&machine, path, &cases);
     double sum = 0;
     double slowest = 0;
     for (int64_t i = 0; i < cases.count; i++) {
@@ -140,9 +144,7 @@ static void add_picks(const char *name, const char *path, Samples *behind_percen
     Machine machine = open_machine(name);
     Cases cases;
     Error error;
-    require(
-        cases_load(path, &(CaseOptions){machine.family, problem_default(), schedule_empty()}, &cases, &error),
-        &error);
+    load_table(&machine, path, &cases);
     for (int64_t i = 0; i < cases.count; i++) {
         const Job job = {&machine, &cases.workload.layers[i].problem};
         Schedule schedule;

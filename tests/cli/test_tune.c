@@ -67,6 +67,11 @@ TEST(an_export_that_pads_a_head_says_so) {
     assert_null(strstr(shell(0, EXPORT_HEADS "heads=2,q=128,d=64 2>&1"), "pads d"));
 }
 
+TEST(only_an_export_that_narrows_the_search_says_so) {
+    assert_contains(shell(0, EXPORT_HEADS "heads=2,q=128,d=64"), "a faster schedule may be found");
+    assert_null(strstr(shell(0, "tilesim tune --machine mt3000 --gemm 8x8x8 --engine native --export hthreads --output k.c"), "may be found"));
+}
+
 TEST(a_workloads_export_names_what_it_lacks) {
     shell(0, "printf "
              "'name,m,n,k,pass\\nup,64,256,128,\\nagain,64,256,128,\\nodd,64,255,128,\\nnorm,,,,softmax:"
@@ -168,6 +173,7 @@ int main(void) {
         cmocka_unit_test(export_writes_source),
         cmocka_unit_test(exported_picks_take_about_the_time_that_was_predicted),
         cmocka_unit_test(an_export_that_pads_a_head_says_so),
+        cmocka_unit_test(only_an_export_that_narrows_the_search_says_so),
         cmocka_unit_test(a_workloads_export_names_what_it_lacks),
         cmocka_unit_test(a_stopped_search_prints_the_best_so_far),
         cmocka_unit_test(a_workload_says_which_searches_were_cut_short),

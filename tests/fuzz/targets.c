@@ -154,7 +154,7 @@ static bool fuzz_trace(char *text) {
     Text source = {0};
     if (ok && evaluate_trace_problem(&machine, &trace, &problem, &error) &&
         problem_flops(&problem) <= MOST_VERIFIED_FLOPS &&
-        verify_trace(&machine, &trace, "fuzz.trace", &verdict, &error) &&
+        verify_trace(&machine, &trace, "fuzz.trace", NULL, &verdict, &error) &&
         hthreads_exporter.serves(&machine, NULL))
         hthreads_exporter.write_trace(&machine, &trace, &source, &error);
     text_free(&source);

@@ -63,7 +63,7 @@ static inline bool source_verify(const Machine *machine, const Source *source, E
     Trace trace;
     Verdict verdict;
     assert_ok(trace_parse(source->text, "lowered.trace", &trace, error), *error);
-    if (!verify_trace(machine, &trace, "lowered.trace", &verdict, error))
+    if (!verify_trace(machine, &trace, "lowered.trace", NULL, &verdict, error))
         return false;
     assert_true(verdict.with_numbers && verdict.compared > 0);
     return true;

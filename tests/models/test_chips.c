@@ -239,7 +239,7 @@ static bool is_right(const Case *made, int64_t pick, Damage damage) {
         break;
     }
     RankVerdict verdict;
-    const bool ok = verify_deeds(&made->problem, &script, &deeds, &verdict, &error);
+    const bool ok = verify_deeds(&made->problem, &script, &deeds, NULL, &verdict, &error);
     program_free(&script.program);
     free(deeds.all);
     ways_free(&list);

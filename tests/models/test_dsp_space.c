@@ -29,7 +29,7 @@ static Verdict verified(const Schedule *schedule) {
     Verdict verdict = {0};
     Error error;
     if (!evaluate_lower(&job, schedule, &trace, &error) ||
-        !verify_trace(&machine, &trace, NULL, &verdict, &error))
+        !verify_trace(&machine, &trace, NULL, NULL, &verdict, &error))
         fail_case(&job, schedule, error.message);
     assert_true(verdict.with_numbers);
     return verdict;
@@ -93,7 +93,7 @@ TEST(clusters_that_overwrite_each_others_sums_do_not_verify) {
     for (int i = 0; i < trace.statement_count; i++)
         if (trace.statements[i].mode == COPY_PARTIAL)
             trace.statements[i].mode = COPY_PLAIN;
-    assert_false(verify_trace(&machine, &trace, NULL, &verdict, &error));
+    assert_false(verify_trace(&machine, &trace, NULL, NULL, &verdict, &error));
     assert_int_equal(error.kind, ERROR_REFUSED);
     machine_close(&machine);
 }

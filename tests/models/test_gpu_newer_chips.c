@@ -149,7 +149,8 @@ TEST(such_kernels_compute_the_right_numbers) {
         static Trace trace;
         Verdict verdict;
         assert_ok(evaluate_lower(&fixture.job, &fixture.schedule, &trace, &fixture.error), fixture.error);
-        assert_ok(verify_trace(&fixture.machine, &trace, NULL, &verdict, &fixture.error), fixture.error);
+        assert_ok(verify_trace(&fixture.machine, &trace, NULL, NULL, &verdict, &fixture.error),
+                  fixture.error);
         assert_true(verdict.with_numbers);
         machine_close(&fixture.machine);
     }

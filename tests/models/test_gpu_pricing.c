@@ -47,7 +47,7 @@ static bool verify(const char *machine_name, Source source, Error *error) {
     Verdict verdict;
     assert_ok(machine_open(machine_name, &machine, error), *error);
     const bool ok = trace_parse(source.text, "edited.trace", &trace, error) &&
-                    verify_trace(&machine, &trace, "edited.trace", &verdict, error);
+                    verify_trace(&machine, &trace, "edited.trace", NULL, &verdict, error);
     machine_close(&machine);
     return ok;
 }

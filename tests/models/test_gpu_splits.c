@@ -183,7 +183,7 @@ static bool check_case(const Job *job, const Schedule *schedule) {
     Result result;
     Error error;
     if (!evaluate_lower(job, schedule, &trace, &error) ||
-        !verify_trace(job->machine, &trace, NULL, &verdict, &error) ||
+        !verify_trace(job->machine, &trace, NULL, NULL, &verdict, &error) ||
         !evaluate_schedule(job, schedule, &(SimOptions){0}, &result, &error))
         fail_case(job, schedule, error.message);
     else if (!verdict.with_numbers || !verdict.with_coverage ||

@@ -38,7 +38,7 @@ static inline bool verify_edited(const char *source, const char *before, const c
     const Family family = {.name = "any", .accepts = accepts_all, .price = price_small_buffers};
     Trace trace;
     assert_ok(trace_parse(edit(source, before, after).text, "t", &trace, error), *error);
-    return verify_trace(&(Machine){.family = &family}, &trace, "t", verdict, error);
+    return verify_trace(&(Machine){.family = &family}, &trace, "t", NULL, verdict, error);
 }
 
 static inline Verdict assert_right(const char *source, const char *before, const char *after) {

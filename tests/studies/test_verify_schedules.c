@@ -11,7 +11,7 @@ static void assert_verifies(const Job *job, const Schedule *schedule, bool with_
     Verdict verdict;
     Error error;
     if (!evaluate_lower(job, schedule, &trace, &error) ||
-        !verify_trace(job->machine, &trace, NULL, &verdict, &error))
+        !verify_trace(job->machine, &trace, NULL, NULL, &verdict, &error))
         fail_case(job, schedule, error.message);
     else
         assert_int_equal(verdict.with_numbers, with_numbers);
@@ -99,7 +99,7 @@ TEST(a_published_scheme_needs_each_of_its_statements) {
         if (op_is_loop(trace.statements[i].op) || trace.statements[i].op == OP_END)
             continue;
         const Trace broken = without(&trace, i);
-        if (verify_trace(&machine, &broken, NULL, &verdict, &error))
+        if (verify_trace(&machine, &broken, NULL, NULL, &verdict, &error))
             fail_msg("statement %d is not missed", i);
         assert_int_equal(error.kind, ERROR_REFUSED);
         dropped++;
@@ -119,11 +119,11 @@ TEST(a_trace_that_the_machine_refuses_does_not_verify) {
     assert_ok(problem_parse("m=1024 n=1024 k=64 dtype=fp16", &problem, &error), error);
     assert_ok(schedule_parse(machine.family, "cluster_m=2", &schedule, &error), error);
     assert_ok(evaluate_lower(&(Job){&machine, &problem}, &schedule, &trace, &error), error);
-    assert_ok(verify_trace(&machine, &trace, NULL, &verdict, &error), error);
+    assert_ok(verify_trace(&machine, &trace, NULL, NULL, &verdict, &error), error);
     for (int i = 0; i < trace.statement_count; i++)
         if (trace.statements[i].mode == COPY_MULTICAST)
             trace.statements[i].deal.ways = 16;
-    assert_false(verify_trace(&machine, &trace, NULL, &verdict, &error));
+    assert_false(verify_trace(&machine, &trace, NULL, NULL, &verdict, &error));
     assert_int_equal(error.kind, ERROR_REFUSED);
     assert_contains(error.message, "ways=16");
     machine_close(&machine);

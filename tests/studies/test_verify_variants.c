@@ -55,7 +55,7 @@ static const char *fault_of_run(const Job *job, const Schedule *schedule, Error 
     trace_print(&trace, &text);
     const bool ok = trace_parse(text_string(&text), "printed", &trace, error) &&
                     evaluate_trace(job->machine, &trace, &(SimOptions){0}, &replayed, error) &&
-                    verify_trace(job->machine, &trace, NULL, &verdict, error);
+                    verify_trace(job->machine, &trace, NULL, NULL, &verdict, error);
     text_free(&text);
     if (!ok)
         return error->message;
@@ -114,7 +114,7 @@ static bool verifies(const Machine *machine, const Source *source, Error *error)
     static Trace trace;
     Verdict verdict;
     assert_ok(trace_parse(source->text, "planted", &trace, error), *error);
-    return verify_trace(machine, &trace, NULL, &verdict, error);
+    return verify_trace(machine, &trace, NULL, NULL, &verdict, error);
 }
 
 static void expect_found(const Plant *plant) {

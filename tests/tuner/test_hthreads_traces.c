@@ -64,7 +64,7 @@ static Text prove_and_export(void **state, const Trace *trace, const char *words
     Verdict verdict;
     Text source = {0};
     Error error;
-    if (!verify_trace(machine_of(state), trace, NULL, &verdict, &error) ||
+    if (!verify_trace(machine_of(state), trace, NULL, NULL, &verdict, &error) ||
         !hthreads_exporter.write_trace(machine_of(state), trace, &source, &error))
         fail_msg("%s: %s", error.message, words);
     return source;
@@ -330,7 +330,7 @@ static void partial_sums_that_meet_in_a_cluster_are_refused(void **state) {
     edit(&words, "compute c[m,n] += a[m,kc] * b[kc,n]", "compute c += a * b");
     edit(&words, "  end", "end\nend");
     Trace *trace = parse(text_string(&words));
-    assert_ok(verify_trace(machine_of(state), trace, NULL, &verdict, &error), error);
+    assert_ok(verify_trace(machine_of(state), trace, NULL, NULL, &verdict, &error), error);
     assert_false(hthreads_exporter.write_trace(machine_of(state), trace, &source, &error));
     assert_contains(error.message, "one store to each place");
     text_free(&words);

@@ -31,27 +31,36 @@ void export_close(Export *export) {
     json_decref(export->left_out);
 }
 
+/* The problem's pick, which is added without schedules if there is none. NULL past the limit. */
+static Pick *pick_for(Picks *picks, const Problem *problem, Error *error) {
+    for (Pick *pick = picks->list; pick < picks->list + picks->count; pick++)
+        if (problem_equal(&pick->problem, problem))
+            return pick;
+    if (picks->count == EXPORT_MOST_PROBLEMS) {
+        error_set(error, ERROR_INPUT, "--export writes at most %d distinct problems; this workload has more",
+                  EXPORT_MOST_PROBLEMS);
+        return NULL;
+    }
+    picks->list[picks->count] = (Pick){*problem};
+    return &picks->list[picks->count++];
+}
+
 bool export_check_workload(const Export *export, const Workload *workload, Error *error) {
     if (!export->exporter)
         return true;
-    const Problem *distinct[EXPORT_MOST_PROBLEMS];
-    int count = 0;
+    Picks trial = {.list = calloc(EXPORT_MOST_PROBLEMS, sizeof(Pick))};
+    if (!trial.list)
+        return error_out_of_memory(error);
     Error why = {ERROR_REFUSED, "none could be read"};
-    for (const Layer *layer = workload->layers; layer < workload->layers + workload->layer_count; layer++) {
-        if (layer->fault ||
-            !exporter_takes(export->exporter, &(Job){export->picks.machine, &layer->problem}, &why))
-            continue;
-        int at = 0;
-        while (at < count && !problem_equal(distinct[at], &layer->problem))
-            at++;
-        if (at == EXPORT_MOST_PROBLEMS)
-            return error_set(error, ERROR_INPUT,
-                             "--export writes at most %d distinct problems; this workload has more",
-                             EXPORT_MOST_PROBLEMS);
-        if (at == count)
-            distinct[count++] = &layer->problem;
-    }
-    return count > 0 || error_set(error, ERROR_REFUSED, "no layer can be exported: %s", why.message);
+    bool ok = true;
+    for (const Layer *layer = workload->layers; ok && layer < workload->layers + workload->layer_count;
+         layer++)
+        if (!layer->fault &&
+            exporter_takes(export->exporter, &(Job){export->picks.machine, &layer->problem}, &why))
+            ok = pick_for(&trial, &layer->problem, error) != NULL;
+    free(trial.list);
+    return ok &&
+           (trial.count > 0 || error_set(error, ERROR_REFUSED, "no layer can be exported: %s", why.message));
 }
 
 static bool make_pick(const Result *results, int count, Pick *pick, Error *error) {
@@ -63,10 +72,8 @@ static bool make_pick(const Result *results, int count, Pick *pick, Error *error
 
 /* The first results that are added for a problem count. */
 static bool add_pick(Picks *picks, const Result *results, int count, Error *error) {
-    for (int i = 0; i < picks->count; i++)
-        if (problem_equal(&picks->list[i].problem, &results->problem))
-            return true;
-    return make_pick(results, count, &picks->list[picks->count++], error);
+    Pick *pick = pick_for(picks, &results->problem, error);
+    return pick && (pick->count > 0 || make_pick(results, count, pick, error));
 }
 
 /* The pinned keys may leave the companion nothing. */
@@ -140,30 +147,20 @@ static bool deliver(const Export *export, const Text *source, Error *error) {
     return (!source->failed || error_out_of_memory(error)) && reply_write(reply, path, source, error);
 }
 
-static void tell_what_lacks_a_kernel(const Export *export, Text *source) {
+/* The file names each problem, and each distinct reason earns one warning. */
+static void tell_what_falls_short(const Export *export, Text *source) {
     const Exporter *exporter = export->exporter;
-    const char *lacking = NULL;
-    for (int i = 0; i < export->picks.count && exporter->lacks_kernel; i++) {
+    for (int i = 0; i < export->picks.count && exporter->is_faithful; i++) {
         const Problem *problem = &export->picks.list[i].problem;
-        if (!exporter->lacks_kernel(problem))
+        Error why;
+        if (exporter->is_faithful(problem, &why))
             continue;
-        lacking = exporter->lacks_kernel(problem);
-        text_printf(source, "%s Only tile sizes, and no kernel: ", exporter->comment);
+        if (!strstr(text_string(source), why.message))
+            warnings_emit(&export->request->reply->warnings, "%s", why.message);
+        text_printf(source, "%s Caution: ", exporter->comment);
         problem_format(problem, source);
-        text_printf(source, "\n");
+        text_printf(source, " (%s)\n", why.message);
     }
-    if (lacking)
-        warnings_emit(&export->request->reply->warnings,
-                      "--export %s has no kernel for %s, and gives only tile sizes for one of your own",
-                      exporter->name, lacking);
-}
-
-static void tell_first_caution(const Export *export) {
-    const char *caution = NULL;
-    for (int i = 0; i < export->picks.count && export->exporter->caution && !caution; i++)
-        caution = export->exporter->caution(&export->picks.list[i].problem);
-    if (caution)
-        warnings_emit(&export->request->reply->warnings, "%s", caution);
 }
 
 bool export_write(const Export *export, Error *error) {
@@ -174,8 +171,7 @@ bool export_write(const Export *export, Error *error) {
                          export->exporter->name);
     Text source = {0};
     tell_what_is_left_out(export, &source);
-    tell_what_lacks_a_kernel(export, &source);
-    tell_first_caution(export);
+    tell_what_falls_short(export, &source);
     const bool ok =
         exporter_write(export->exporter, &export->picks, &source, error) && deliver(export, &source, error);
     text_free(&source);

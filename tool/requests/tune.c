@@ -71,7 +71,8 @@ static json_t *stages_of(const Funnel *funnel) {
 
 static bool answer_tuning(const Request *request, const TuneOptions *options, const Tuning *tuning,
                           Error *error) {
-    const char *format = options->exporter ? options->exporter->name : NULL;
+    const char *format =
+        options->exporter && !options->exporter->spares_search ? options->exporter->name : NULL;
     caption_result(request, &tuning->top[0]);
     basis_tell_of_result(request, &tuning->top[0]);
     if (wants_text(request))

@@ -27,7 +27,7 @@ static bool verify_distributed(Request *request, const Problem *problem, Error *
         !request_schedule(request, &schedule, error) ||
         !library_choose(&job, &schedule, request->jobs, request->sim.monitor, error) ||
         !evaluate_schedule(&job, &schedule, &request->sim, &result, error) ||
-        !verify_ranks(request->machine, &result, &verdict, error))
+        !verify_ranks(request->machine, &result, request->sim.monitor, &verdict, error))
         return false;
     Text name = {0}, label = {0}, summary = {0};
     problem_format(problem, &name);
@@ -67,7 +67,7 @@ static bool verify_and_export(Request *request, const Export *export, Error *err
         return export->exporter ? exporter_takes(export->exporter, &(Job){request->machine, &problem}, error)
                                 : verify_distributed(request, &problem, error);
     if (!(path ? request_read_trace(request, path, &trace, error) : request_lower(request, &trace, error)) ||
-        !verify_trace(request->machine, &trace, path, &verdict, error) ||
+        !verify_trace(request->machine, &trace, path, request->sim.monitor, &verdict, error) ||
         !evaluate_trace_problem(request->machine, &trace, &problem, error) ||
         !export_write_trace(export, &trace, path, error))
         return false;

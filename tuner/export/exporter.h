@@ -35,12 +35,11 @@ typedef struct Exporter {
     bool (*write)(const Picks *picks, Text *text, Error *error);
     /* Optional. Writes the statements of a trace that has been proved, or refuses one by its line. */
     bool (*write_trace)(const Machine *machine, const Trace *trace, Text *text, Error *error);
-    /* Optional. Names what a problem has for which the file holds sizes but no kernel; otherwise NULL. */
-    const char *(*lacks_kernel)(const Problem *problem);
-    /* Optional. Says why the code for a problem will be slower than predicted; otherwise NULL. */
-    const char *(*caution)(const Problem *problem);
+    /* Optional. False where the file falls short of what was simulated for a problem that it takes. */
+    bool (*is_faithful)(const Problem *problem, Error *why);
     /* Optional. Where a single problem is exported, a second search is narrowed by this one. */
     const struct Exporter *companion;
+    bool spares_search; /* the constraint refuses only pinned keys, and nothing that a free search tries */
 } Exporter;
 
 extern const Exporter cutlass_exporter;

@@ -80,4 +80,5 @@ const Exporter hthreads_exporter = {.name = "hthreads",
                                     .takes = is_product,
                                     .constraint = &expressible,
                                     .write = write_picks,
-                                    .write_trace = write_trace};
+                                    .write_trace = write_trace,
+                                    .spares_search = true};

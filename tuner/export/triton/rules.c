@@ -174,10 +174,16 @@ static int64_t padded_width(const Attention *attention) {
     return width;
 }
 
-const char *triton_caution(const Problem *problem) {
-    return problem->kind == PROBLEM_ATTENTION && padded_width(&problem->attention) != problem->attention.d
-               ? "the exported attention pads d to a power of two, so it may take twice the predicted time"
-               : NULL;
+bool triton_is_faithful(const Problem *problem, Error *why) {
+    const char *lacking = triton_lacks_kernel(problem);
+    if (lacking)
+        return error_set(
+            why, ERROR_REFUSED,
+            "--export triton has no kernel for %s, and gives only tile sizes for one of your own", lacking);
+    return problem->kind != PROBLEM_ATTENTION || padded_width(&problem->attention) == problem->attention.d ||
+           error_set(
+               why, ERROR_REFUSED,
+               "the exported attention pads d to a power of two, so it may take twice the predicted time");
 }
 
 static bool attention_is_written(const Job *job, const Schedule *schedule, Error *why) {

@@ -8,11 +8,13 @@
 int64_t triton_stages(const Job *job, const Schedule *schedule);
 int64_t triton_mfma_rows(const Schedule *schedule);
 
+/* Names what a problem has for which the file holds sizes but no kernel; otherwise NULL. */
+const char *triton_lacks_kernel(const Problem *problem);
+
 /* The parts of an Exporter. */
 bool triton_serves(const Machine *machine, Error *why);
 bool triton_takes(const Job *job, Error *why);
-const char *triton_lacks_kernel(const Problem *problem);
-const char *triton_caution(const Problem *problem);
+bool triton_is_faithful(const Problem *problem, Error *why);
 extern const Constraint triton_constraint;
 int triton_offer(const Job *job, const Schedule *schedule, int key, int64_t values[KNOB_MOST_CHOICES],
                  int count);

@@ -147,6 +147,5 @@ const Exporter triton_exporter = {"triton",
                                   &triton_constraint,
                                   triton_offer,
                                   write_module,
-                                  .lacks_kernel = triton_lacks_kernel,
-                                  .caution = triton_caution,
+                                  .is_faithful = triton_is_faithful,
                                   .companion = &configs_only};
