@@ -77,6 +77,7 @@ def test_other_sizes_and_strides_stay_inside_their_matrices(fix):
 def test_a_call_takes_the_nearest_shape_of_its_type():
     open("two.csv", "w").write("m,n,k\n16,4096,4096\n4096,4096,4096\n")
     kernels = load(workload="two.csv", dtype="fp16")
+    kernels.prepare()
     thin, square = kernels.GEMMS
     assert kernels.nearest_gemm(thin._replace(m=100)) == thin
     assert kernels.nearest_gemm(thin._replace(m=1000)) == square
@@ -117,6 +118,7 @@ def test_types_never_depend_on_sizes():
     open("mixed.csv", "w").write("m,n,k,dtype,out_dtype,layout\n4096,64,64,fp32,,nn\n64,64,64,tf32,,nt\n"
                                  "512,64,64,fp16,fp32,nn\n64,64,64,fp16,,nn\n")
     kernels = load(workload="mixed.csv")
+    kernels.prepare()
     assert kernels.nearest_gemm(kernels.Gemm(64, 64, 64, "fp32", "", "nt")).dtype == "fp32"
     assert [kernels.matmul(half(m, 16), half(16, 16)).dtype for m in (8, 500)] == [torch.float16] * 2
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import tilesim
 
-ENDLESS = {"machine": "mt3000", "gemm": (8191, 8191, 8191), "dtype": "fp64", "jobs": 1}
+ENDLESS = {"machine": "mt3000", "gemm": (8191, 8191, 8191), "dtype": "fp64"}
 
 
 def children():
@@ -19,9 +19,10 @@ def children():
 @pytest.mark.parametrize(
     ("command", "options"),
     [
-        (tilesim.tune, {"exhaustive": True, "time_limit": 60}),
-        (tilesim.sweep, {"vary": {"dram.gb_per_s": range(10, 5000)}}),
+        (tilesim.tune, {"exhaustive": True, "time_limit": 60, "jobs": 1}),
+        (tilesim.sweep, {"vary": {"dram.gb_per_s": range(10, 5000)}, "jobs": 1}),
         (tilesim.run, {"gemm": (32768, 32768, 32768), "engine": "simgrid", "exact": True}),
+        (tilesim.verify, {"gemm": (16384, 16384, 16384)}),
     ],
 )
 def test_ctrl_c_stops_the_work(command, options):
