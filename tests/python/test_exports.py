@@ -53,6 +53,17 @@ def test_configs_are_read_as_from_release_1_0(reading):
     assert printed == f"{[config.kwargs for config in kernels.configs]}\n"
 
 
+def test_the_compiler_accepts_every_name_that_a_kernel_uses(monkeypatch):
+    """The interpreter does not look. The compiler does when it works out a kernel's key."""
+    open("both.csv", "w").write('gemm,attention\n64x64x64,\n,"heads=1,q=64,d=32"\n')
+    load(workload="both.csv", dtype="fp16")
+    open("torch.py", "w").close()  # the real one is slow to load
+    monkeypatch.delenv("TRITON_INTERPRET")
+    script = ("import kernels, triton; kernels.prepare(); "
+              "print(len([f.cache_key for f in vars(kernels).values() if isinstance(f, triton.JITFunction)]))")
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "12\n"
+
+
 def test_the_self_test_finds_a_wrong_kernel():
     load(gemm=(40, 48, 100), dtype="fp16", top=1)
     text = open("kernels.py").read()

@@ -3,7 +3,6 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
 
 import torch
 import triton
@@ -19,7 +18,7 @@ ATTENTIONS: dict[Attention, list[Schedule]] = {}
 def attend(sums: tl.tensor, total: tl.tensor, highest: tl.tensor, queries: tl.tensor, k: tl.tensor,
            v: tl.tensor, k_stride: tl.tensor, v_stride: tl.tensor, first: tl.tensor, last: tl.tensor,
            start: tl.tensor, end: tl.tensor, KV: tl.tensor, scale: tl.tensor, D: tl.constexpr,
-           TILE_N: tl.constexpr, MASKED: tl.constexpr) -> Any:
+           TILE_N: tl.constexpr, MASKED: tl.constexpr) -> tl.tuple:
     """Steps through the keys from `start` to `end`, of which each row sees those from `first` to `last`."""
     n, d = tl.arange(0, TILE_N), tl.arange(0, sums.shape[1])[None, :]
     for key in range(start, end, TILE_N):

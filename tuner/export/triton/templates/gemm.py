@@ -22,7 +22,7 @@ JOINED_AT_ONCE = 512
 
 
 @jit()
-def locate(tile: tl.tensor, rows: tl.tensor, columns: tl.tensor, GROUP_M: tl.constexpr) -> Any:
+def locate(tile: tl.tensor, rows: tl.tensor, columns: tl.tensor, GROUP_M: tl.constexpr) -> tl.tuple:
     """A tile's layer, row and column. Tiles go column by column, in bands of GROUP_M rows."""
     layer, place = tile // (rows * columns), tile % (rows * columns)
     top, place = place // (GROUP_M * columns) * GROUP_M, place % (GROUP_M * columns)
@@ -60,7 +60,7 @@ def store_tile(sums: tl.tensor, c: tl.tensor, bias: tl.tensor, inside: tl.tensor
 
 
 @jit()
-def multiples(values: tl.tuple, UNITS: tl.tuple) -> Any:
+def multiples(values: tl.tuple, UNITS: tl.tuple) -> tl.tuple:
     """Three values as they are, but known to be such multiples. Triton itself notices only those of 16."""
     x, y, z = UNITS
     return values[0] // x * x, values[1] // y * y, values[2] // z * z
