@@ -29,9 +29,10 @@ set_tests_properties(laws cli.energy cli.range cli.tune models.dsp_space models.
 # The longest tests start first.
 set_tests_properties(laws tuner.tuner models.gpu_attention PROPERTIES COST 100)
 
-target_sources(test.fuzz.cases PRIVATE fuzz/targets.c)
+set(fuzz_targets fuzz/targets.c ${PROJECT_SOURCE_DIR}/tool/cli/flags.c)
+target_sources(test.fuzz.cases PRIVATE ${fuzz_targets})
 if(TILESIM_FUZZ)
-  add_executable(fuzzer fuzz/fuzzer.c fuzz/targets.c)
+  add_executable(fuzzer fuzz/fuzzer.c ${fuzz_targets})
   target_link_libraries(fuzzer PRIVATE core)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -6,17 +6,25 @@
 #include "isa/text/print.h"
 #include "models/import/import.h"
 #include "models/schedule.h"
+#include "studies/calibrate/calibrate.h"
 #include "studies/cases/cases.h"
+#include "studies/check/explain.h"
 #include "studies/sweep/axis.h"
 #include "studies/sweep/budget.h"
+#include "studies/sweep/chips.h"
+#include "studies/sweep/weak.h"
+#include "studies/validate/validate.h"
 #include "studies/verify/verify.h"
+#include "tool/cli/flags.h"
+#include "tool/requests/commands.h"
 #include "tuner/export/exporter.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CHIPS = 16 };
+enum { MOST_CHIPS = 16, MOST_WORDS = 64, MOST_FILE_BYTES = 1 << 20 };
 
 static const double MOST_VERIFIED_FLOPS = 2e5;
 
@@ -183,6 +191,12 @@ static bool fuzz_workload(char *text) {
         json_decref(columns);
         text_free(&csv);
         json_decref(row);
+        Measurement measurement;
+        double watts = 0;
+        require(layer->fault || !validate_measurement(&cases, i, &measurement, &error) ||
+                    measurement.value > 0,
+                "a measurement is positive");
+        require(!validate_watts(&cases, i, &watts, &error) || isnan(watts) || watts > 0, "so are watts");
     }
     cases_free(&cases);
     return ok;
@@ -220,22 +234,104 @@ static bool fuzz_ranks(char *text) {
     return ran;
 }
 
-/* After the machine, a line of a budget, and one for each varied key. */
+/* After the machine, a line of a budget, one of weak sizes if any, and one for each varied key. */
 static bool fuzz_sweep(char *text) {
     Machine machine;
     Budget budget = {0};
     Error error;
     hide_paths(text);
     bool ok = copy_named_machine(&text, &machine) && budget_parse(take_line(&text), &budget, &error);
+    const char *weak = take_line(&text);
+    ok = ok && (!*weak || weak_parse(weak, &(unsigned){0}, &error));
     while (ok && *text) {
         SweepAxis axis;
         AxisWord word;
-        ok = sweep_axis_parse(machine.family, take_line(&text), &axis, &error);
+        const char *varied = take_line(&text), *names = sweep_chip_names(varied);
+        ok = names ? sweep_chips_open(&(Provenance){&machine}, names, &axis, &error)
+                   : sweep_axis_parse(machine.family, varied, &axis, &error);
         require(!ok || (axis.count > 0 && sweep_axis_format(&axis, axis.count - 1, word)),
                 "an axis has values");
         sweep_axis_free(&axis);
     }
     return ok;
+}
+
+/* After the machine, the keys to fit. */
+static bool fuzz_fit(char *text) {
+    Calibration calibration = {0};
+    Error error;
+    return copy_named_machine(&text, &calibration.machine) &&
+           calibration_add_keys(&calibration, take_line(&text), &error);
+}
+
+/* The cells that a baseline has beyond a table of cases. After the machine, a line each: machine_values,
+ * machine_hash, causes. */
+static bool fuzz_baseline(char *text) {
+    Machine machine;
+    if (!copy_named_machine(&text, &machine))
+        return false;
+    const char *values = take_line(&text), *hash = take_line(&text);
+    const SimResult now = {
+        .cause_count = 2, .causes = {"compute", "startup"}, .breakdown_cycles = {900, 100}};
+    Text keys = {0}, causes = {0};
+    explain_keys(&machine, values, hash, &machine, &keys);
+    explain_causes(take_line(&text), &now, &causes);
+    const bool explained = keys.length > 0 && causes.length > 0;
+    text_free(&keys);
+    text_free(&causes);
+    return explained;
+}
+
+/* Takes over the request. It is never performed, since it could name any file. */
+static bool read_request(const Command *command, json_t *request) {
+    Arguments arguments = {0};
+    Error error = {0};
+    const bool ok = arguments_read(&command->about, command->options, request, &arguments, &error);
+    require(ok || *error.message, "a failure has a message");
+    arguments_free(&arguments);
+    json_decref(request);
+    return ok;
+}
+
+/* A line with a command, and then the JSON that C and Python give it. */
+static bool fuzz_request(char *text) {
+    const Command *command = command_find(take_line(&text), NULL);
+    json_t *request = command ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    return request && read_request(command, request);
+}
+
+/* A command line, with a word on each line. */
+static bool fuzz_flags(char *text) {
+    const Command *command = command_find(take_line(&text), NULL);
+    char *words[MOST_WORDS];
+    int count = 0;
+    while (*text && count < MOST_WORDS)
+        words[count++] = take_line(&text);
+    json_t *request = json_object();
+    if (command && flags_parse(&command->about, count, words, request, &(Error){0}))
+        return read_request(command, request);
+    json_decref(request);
+    return false;
+}
+
+/* Bytes as they lie on a disk, gzipped or not, in each of several encodings. */
+static bool fuzz_file(const char *bytes, size_t length) {
+    static const char *const encodings[] = {NULL, "utf-16le", "utf-32be", "gb18030", "windows-1252"};
+    FILE *file = tmpfile();
+    require(file && fwrite(bytes, 1, length, file) == length, "there is room for a scratch file");
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    bool accepted = false;
+    for (int i = 0; i < COUNT_OF(encodings) && fseek(file, 0, SEEK_SET) == 0; i++) {
+        Text text = {0};
+        if (file_read_text(path, MOST_FILE_BYTES, &(Decoding){encodings[i]}, &text, NULL)) {
+            require(strcspn(text.data, "\r") == text.length, "a text has neither returns nor NULs");
+            accepted = true;
+        }
+        text_free(&text);
+    }
+    fclose(file);
+    return accepted;
 }
 
 static const struct {
@@ -244,10 +340,13 @@ static const struct {
 } targets[] = {
     {"machine", fuzz_machine},   {"schedule", fuzz_schedule}, {"trace", fuzz_trace},
     {"workload", fuzz_workload}, {"dump", fuzz_dump},         {"ranks", fuzz_ranks},
-    {"sweep", fuzz_sweep},
+    {"sweep", fuzz_sweep},       {"fit", fuzz_fit},           {"baseline", fuzz_baseline},
+    {"request", fuzz_request},   {"flags", fuzz_flags},
 };
 
 bool fuzz_target(const char *name, const char *bytes, size_t length) {
+    if (strcmp(name, "file") == 0)
+        return fuzz_file(bytes, length);
     int index = 0;
     while (index < COUNT_OF(targets) && strcmp(targets[index].name, name) != 0)
         index++;
