@@ -85,6 +85,12 @@ TEST(retired_keys_are_checked_but_never_offered) {
     assert_null(strstr(shell_errors(), "retired"));
 }
 
+TEST(retired_keys_are_still_fields) {
+    const char *fields = shell(0, "tilesim machines h100 --set l2.merge_cores=7 --format json");
+    assert_contains(fields, "\"l2.merge_cores\": 7,");
+    assert_contains(fields, "\"l2.merge_decay\": null,");
+}
+
 TEST(a_released_file_still_says_whether_reads_are_merged) {
     assert_contains(shell(0, "tilesim machines " RELEASED "sm.yaml --format yaml"),
                     "coalescer.requests: {value: 4,");
@@ -101,6 +107,7 @@ int main(void) {
         cmocka_unit_test(a_store_of_sustained_runs_still_opens),
         cmocka_unit_test(retired_keys_earn_one_warning_wherever_they_are_named),
         cmocka_unit_test(retired_keys_are_checked_but_never_offered),
+        cmocka_unit_test(retired_keys_are_still_fields),
         cmocka_unit_test(a_released_file_still_says_whether_reads_are_merged),
     };
     return cmocka_run_group_tests(tests, shell_setup, shell_teardown);

@@ -23,6 +23,15 @@ static json_t *record_machine(const Machine *machine, int key_count) {
     return record;
 }
 
+/* A retired key stays a field, for scripts that read it. It has a value only if the user gave one. */
+static json_t *with_retired_keys(json_t *record, const Machine *machine) {
+    const KeyTable keys = machine->family->machine_keys;
+    for (int i = keys.count; i < keys.count + keys.retired_count; i++)
+        json_object_set_new(record, keys.keys[i].name,
+                            machine->source[i] ? value_of(&keys.keys[i], machine->value[i]) : json_null());
+    return record;
+}
+
 static json_t *with_area_parts(json_t *record, const Machine *machine) {
     const Area area = area_of(machine);
     json_t *parts = json_object();
@@ -118,10 +127,10 @@ static bool answer_machine(const Request *request, Error *error) {
         machine.validation = "Not validated: some of its values were set by the user.";
     if (wants_text(request))
         reply_caption(reply, json_pack("{so}", "values", values_with_origins(&machine)));
-    return (reply->format != FORMAT_YAML || write_yaml(reply, &machine, error)) &&
-           reply_record(
-               reply, with_area_parts(record_machine(&machine, machine.family->machine_keys.count), &machine),
-               error);
+    if (reply->format == FORMAT_YAML && !write_yaml(reply, &machine, error))
+        return false;
+    json_t *record = record_machine(&machine, machine.family->machine_keys.count);
+    return reply_record(reply, with_area_parts(with_retired_keys(record, &machine), &machine), error);
 }
 
 static bool run_machines(Request *request, Error *error) {
