@@ -69,7 +69,9 @@ TEST(an_export_that_pads_a_head_says_so) {
 
 TEST(only_an_export_that_narrows_the_search_says_so) {
     assert_contains(shell(0, EXPORT_HEADS "heads=2,q=128,d=64"), "a faster schedule may be found");
-    assert_null(strstr(shell(0, "tilesim tune --machine mt3000 --gemm 8x8x8 --engine native --export hthreads --output k.c"), "may be found"));
+    assert_null(strstr(
+        shell(0, "tilesim tune --machine mt3000 --gemm 8x8x8 --engine native --export hthreads --output k.c"),
+        "may be found"));
 }
 
 TEST(a_workloads_export_names_what_it_lacks) {

@@ -59,8 +59,8 @@ def test_the_compiler_accepts_every_name_that_a_kernel_uses(monkeypatch):
     load(workload="both.csv", dtype="fp16")
     open("torch.py", "w").close()  # the real one is slow to load
     monkeypatch.delenv("TRITON_INTERPRET")
-    script = ("import kernels, triton; kernels.prepare(); "
-              "print(len([f.cache_key for f in vars(kernels).values() if isinstance(f, triton.JITFunction)]))")
+    script = ("import kernels, triton; kernels.prepare(); values = vars(kernels).values(); "
+              "print(len([f.cache_key for f in values if isinstance(f, triton.JITFunction)]))")
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "12\n"
 
 
