@@ -23,6 +23,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+# Only a program that links the static library needs these.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcsv-dev, libjansson-dev, libnlopt-dev, libsqlite3-dev, libyaml-dev, zlib1g-dev")
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION})
 string(REGEX REPLACE "[][.+*?()^$|]" "." source_pattern "${PROJECT_SOURCE_DIR}")
