@@ -29,9 +29,10 @@ struct Engine {
      * A flow gives up its share at the moment it ends, between cycles. INT64_MAX is no deadline, and is only
      * given while a flow is under way. */
     bool (*advance)(Engine *engine, int64_t deadline_cycles, Ended *ended, Error *error);
-    /* Both NULL if the engine cannot show or move a flow under way. */
+    /* All three are NULL if the engine cannot show or move a flow under way. */
     double (*remaining_bytes)(const Engine *engine, int flow);
     void (*skip_bytes)(Engine *engine, int flow, double bytes);
+    void (*drop_flows)(Engine *engine);
     void (*destroy)(Engine *engine);
 };
 

@@ -21,14 +21,18 @@ enum { SPANS_TRIED = 12 };
 typedef struct {
     int depth;
     const Window *anchor; /* the window that has just closed */
-    bool in_step;         /* the whole state repeats */
+    const Probes *probes;
+    bool in_step; /* the whole state repeats */
 } Jump;
 
 bool fold_prepare(Run *run) {
     const ptrdiff_t each = run->depth + 1;
     run->windows = malloc((size_t)(run->actor_count * each + 1) * sizeof(Window));
-    if (!run->windows)
+    run->probes = malloc((size_t)each * sizeof(Probes));
+    if (!run->windows || !run->probes)
         return error_out_of_memory(run->error);
+    for (int depth = 0; depth < each; depth++)
+        run->probes[depth].epoch = -1;
     for (ptrdiff_t i = 0; i < run->actor_count * each; i++)
         run->windows[i].epoch = run->windows[i].run_end = -1;
     for (int i = 0; i < run->actor_count; i++)
@@ -150,11 +154,10 @@ static double longest_span(const Run *run, const Jump *jump) {
     for (int i = 0; i < run->timers.count; i++)
         if (!timer_moves_along(run, jump, run->timers.heap[i].id))
             span = fmin(span, (double)(run->timers.heap[i].at_cycles - run->now - 1));
-    for (int i = 0; i < jump->anchor->probe_count; i++) {
-        const Probe *probe = &jump->anchor->probes[i];
+    for (const Probe *probe = jump->probes->of; probe < jump->probes->of + jump->probes->count; probe++)
         if (probe->bytes_per_cycle > 0)
-            span = fmin(span, probe->remaining_bytes / probe->bytes_per_cycle - 1);
-    }
+            span = fmin(span,
+                        run->engine->remaining_bytes(run->engine, probe->flow) / probe->bytes_per_cycle - 1);
     for (int i = 0; i < run->actor_count; i++) {
         const Actor *actor = &run->actors[i];
         if (is_running(actor, jump))
@@ -274,10 +277,8 @@ static void move_stream(Stream *stream, const Actor *owner, const Jump *jump, in
 static void make_jump(Run *run, const Jump *jump, int64_t span) {
     if (run->timeline)
         run_record(run, NULL, SPAN_SKIPPED, "folded", run->now, run->now + span);
-    for (int i = 0; i < jump->anchor->probe_count; i++) {
-        const Probe *probe = &jump->anchor->probes[i];
+    for (const Probe *probe = jump->probes->of; probe < jump->probes->of + jump->probes->count; probe++)
         run->engine->skip_bytes(run->engine, probe->flow, probe->bytes_per_cycle * (double)span);
-    }
     for (int i = 0; i < run->timers.count; i++)
         if (timer_moves_along(run, jump, run->timers.heap[i].id))
             run->timers.heap[i].at_cycles += span;
@@ -312,12 +313,12 @@ static void skip_idling(Run *run, Actor *actor, int depth) {
 void fold_iteration(Run *run, Actor *actor, int depth) {
     if (!window_observe(run, actor, depth))
         return;
-    Jump jump = {.depth = depth, .anchor = &actor->windows[depth]};
+    Jump jump = {.depth = depth, .anchor = &actor->windows[depth], .probes = &run->probes[depth]};
     if (jump.anchor->periods[0] == 0) {
         skip_idling(run, actor, depth);
         return;
     }
-    if (jump.anchor->probe_count < 0 || !sort_actors(run, &jump) ||
+    if (jump.probes->count < 0 || !sort_actors(run, &jump) || !is_running(jump.probes->prober, &jump) ||
         !(jump.in_step || rates_have_settled(run, &jump)))
         return;
     const int64_t span = plan_jump(run, &jump);

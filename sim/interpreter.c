@@ -102,6 +102,8 @@ static bool copy_one(Run *run, Actor *actor, const Statement *copy, int ahead) {
 
 static bool step_copy(Run *run, Actor *actor, const Statement *copy) {
     if (copy->first_only) {
+        if (run->recall) /* deeper stretches do not know whether this is a first iteration */
+            recall_end_stretches(run, actor, copy->depth + 1);
         if (!cursor_is_first(&actor->cursor, copy))
             return true;
         run_disturb(run, copy->within);
@@ -213,11 +215,14 @@ static void begin_iteration(Run *run, Actor *actor, const Statement *loop) {
 }
 
 static bool step_loop(Run *run, Actor *actor, const Statement *loop) {
-    if (cursor_enter(&actor->cursor, loop))
-        begin_iteration(run, actor, loop);
-    else
+    if (run->recall)
+        recall_end_stretches(run, actor, loop->depth + 1);
+    if (!cursor_enter(&actor->cursor, loop)) {
         actor->next = &run->trace->statements[loop->loop.end];
-    return true;
+        return true;
+    }
+    begin_iteration(run, actor, loop);
+    return !(run->recall && recall_stretch(run, actor, loop->depth + 1));
 }
 
 static bool step_end(Run *run, Actor *actor, const Statement *end) {
@@ -226,13 +231,15 @@ static bool step_end(Run *run, Actor *actor, const Statement *end) {
         return true;
     if (!actor_catch_up(run, actor))
         return false;
+    if (run->recall)
+        recall_end_stretches(run, actor, end->depth);
     cursor_next(&actor->cursor, end->depth);
     actor->next = level->loop;
     if (!run->options->exact)
         fold_iteration(run, actor, end->depth);
     begin_iteration(run, actor, level->loop);
     run_count_event(run);
-    return !run->failed;
+    return !run->failed && !(run->recall && recall_stretch(run, actor, end->depth));
 }
 
 static bool step(Run *run, Actor *actor, const Statement *statement) {

@@ -206,6 +206,13 @@ static void skip_bytes(Engine *engine, int id, double bytes) {
     native->changed = true;
 }
 
+static void drop_flows(Engine *engine) {
+    Native *native = (Native *)engine;
+    for (const Flow *flow = native->flows; flow < native->flows + native->flow_count; flow++)
+        add_weight(native, flow->route, -flow->weight);
+    native->flow_count = 0;
+}
+
 static void destroy(Engine *engine) {
     Native *native = (Native *)engine;
     free(native->flows);
@@ -225,7 +232,7 @@ Engine *native_engine_create(const Network *network, Error *error) {
     }
     const size_t flows = (size_t)network->most_flows + 1;
     const size_t routes = (size_t)network->route_count + 1;
-    *native = (Native){.engine = {start, advance, remaining_bytes, skip_bytes, destroy},
+    *native = (Native){.engine = {start, advance, remaining_bytes, skip_bytes, drop_flows, destroy},
                        .network = network,
                        .flows = malloc(flows * sizeof(Flow)),
                        .loads = malloc(routes * sizeof(RouteLoad)),

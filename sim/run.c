@@ -13,6 +13,7 @@ static void survey_trace(Run *run) {
     for (int role = 0; role < trace->role_count; role++) {
         for (int i = trace->roles[role].first; i < trace->roles[role].end; i++) {
             run->depth = (int)max64(run->depth, trace->statements[i].depth);
+            run->fresh_axes |= trace->statements[i].fresh ? AXIS_BIT(trace->statements[i].fresh_axis) : 0;
             if (trace->statements[i].op == OP_RELEASE)
                 run->releasers[trace->statements[i].to] |= 1U << role;
         }
@@ -109,7 +110,7 @@ bool run_prepare(Run *run) {
     run->engine = run->options->engine == ENGINE_SIMGRID
                       ? simgrid_engine_create(&run->layout.network, run->error)
                       : native_engine_create(&run->layout.network, run->error);
-    return run->engine != NULL;
+    return run->engine && (run->options->exact || recall_prepare(run));
 }
 
 void run_free(Run *run) {
@@ -126,6 +127,8 @@ void run_free(Run *run) {
     free(run->timers.heap);
     free(run->prices);
     free(run->windows);
+    free(run->probes);
+    recall_free(run->recall);
 }
 
 static int compare_ints(const void *a, const void *b) {

@@ -50,6 +50,7 @@ enum {
 
 typedef struct Actor Actor;
 typedef struct Window Window;
+typedef struct Probes Probes;
 
 typedef struct Transfer {
     struct Transfer *next;
@@ -122,6 +123,7 @@ struct Actor {
 };
 
 typedef struct TransferBlock TransferBlock;
+typedef struct Recall Recall;
 
 typedef struct {
     const Trace *trace;
@@ -136,6 +138,7 @@ typedef struct {
     int64_t events, flows_started;
     int flows_moving;
     int actor_count, stream_count, unfinished, depth;
+    AxisSet fresh_axes; /* at whose start a copy zeroes its slot */
     Actor *actors, *first_ready, *last_ready;
     Team *teams;
     Unit *units;
@@ -151,6 +154,8 @@ typedef struct {
     Timeline *timeline;
     /* Folding in time: */
     Window *windows;
+    Probes *probes;      /* one a depth */
+    Recall *recall;      /* or NULL */
     int disturbed_depth; /* the least depth at which anything has happened since the last look */
     int64_t epochs[TRACE_MOST_DEPTH + 1];
     int moving_at_depth[TRACE_MOST_DEPTH + 1];
@@ -172,6 +177,17 @@ void run_count_event(Run *run);
 static inline void run_disturb(Run *run, int depth) {
     if (depth < run->disturbed_depth)
         run->disturbed_depth = depth;
+}
+
+/* Starts a new epoch at each depth that has been disturbed. */
+static inline void run_begin_epochs(Run *run) {
+    for (int deeper = run->disturbed_depth + 1; deeper <= run->depth; deeper++)
+        run->epochs[deeper]++;
+    run->disturbed_depth = run->depth;
+}
+
+static inline bool run_can_move_flows(const Run *run) {
+    return run->engine->remaining_bytes && !run->options->rigid_flows;
 }
 
 static inline Stream *run_loads(const Run *run, const Actor *actor, int buffer) {
@@ -225,7 +241,16 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
 /* The stream's timer has run out. */
 void stream_advance(Run *run, Stream *stream);
 void flow_ended(Run *run, int flow);
+void stream_start_leg(Run *run, const Stream *stream, int leg, int64_t bytes);
+/* Forgets every transfer, and its flows. */
+void transfers_drop(Run *run);
+/* There must be one: as many were in use at some earlier time. */
+Transfer *transfer_take_spare(Run *run);
 void transfers_free(Run *run);
+
+static inline int transfer_senders(const Transfer *transfer, int leg) {
+    return leg < transfer->member_legs ? transfer->actor->site->weight : transfer->weight;
+}
 
 static inline int stream_flow(const Run *run, const Stream *stream, int leg) {
     return (int)(stream - run->streams) * PRICE_MOST_LEGS + leg;
@@ -236,6 +261,17 @@ static inline int stream_flow(const Run *run, const Stream *stream, int leg) {
 bool fold_prepare(Run *run);
 /* The actor is about to start another iteration of its loop at `depth`. May jump ahead. */
 void fold_iteration(Run *run, Actor *actor, int depth);
+
+/* ---- recall.c ---- */
+
+/* Leaves `run->recall` NULL where nothing can be recalled. The last two need it. */
+bool recall_prepare(Run *run);
+void recall_free(Recall *recall);
+/* Ends those at `depth` or deeper, before the closer's present statement. */
+void recall_end_stretches(Run *run, Actor *closer, int depth);
+/* The actor has started an iteration at `depth`. True if the island has moved on, and the actor is no longer
+ * running. */
+bool recall_stretch(Run *run, const Actor *starter, int depth);
 
 /* ---- describe.c ---- */
 

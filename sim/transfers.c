@@ -19,6 +19,13 @@ struct TransferBlock {
     Path paths[]; /* as many, without a grid */
 };
 
+Transfer *transfer_take_spare(Run *run) {
+    Transfer *transfer = run->spare_transfers;
+    run->spare_transfers = transfer->next;
+    transfer->next = NULL;
+    return transfer;
+}
+
 static Transfer *take_transfer(Run *run) {
     if (!run->spare_transfers) {
         TransferBlock *block = malloc(sizeof *block + (run->paths ? BLOCK_TRANSFERS * sizeof(Path) : 0));
@@ -32,9 +39,21 @@ static Transfer *take_transfer(Run *run) {
         }
         run->spare_transfers = block->transfers;
     }
-    Transfer *transfer = run->spare_transfers;
-    run->spare_transfers = transfer->next;
-    return transfer;
+    return transfer_take_spare(run);
+}
+
+void transfers_drop(Run *run) {
+    run->engine->drop_flows(run->engine);
+    for (Stream *stream = run->streams; stream < run->streams + run->stream_count; stream++) {
+        if (!stream->head)
+            continue;
+        stream->head->actor->open_load = NULL;
+        stream->tail->next = run->spare_transfers;
+        run->spare_transfers = stream->head;
+        stream->head = NULL;
+        stream->moving_legs = 0;
+        stream->sent_cycles = 0;
+    }
 }
 
 void transfers_free(Run *run) {
@@ -94,15 +113,20 @@ static void complete_head(Run *run, Stream *stream) {
     run->spare_transfers = transfer;
 }
 
+void stream_start_leg(Run *run, const Stream *stream, int leg, int64_t bytes) {
+    const Transfer *transfer = stream->head;
+    run->engine->start(run->engine, stream_flow(run, stream, leg),
+                       transfer->actor->site->routes[transfer->routes[leg]], bytes,
+                       transfer_senders(transfer, leg));
+}
+
 static void start_legs(Run *run, Stream *stream) {
     const Transfer *transfer = stream->head;
     if (transfer->actor->open_load == transfer)
         transfer->actor->open_load = NULL;
     note_progress(run, stream);
     for (int leg = 0; leg < transfer->leg_count; leg++)
-        run->engine->start(run->engine, stream_flow(run, stream, leg),
-                           transfer->actor->site->routes[transfer->routes[leg]], transfer->bytes[leg],
-                           leg < transfer->member_legs ? transfer->actor->site->weight : transfer->weight);
+        stream_start_leg(run, stream, leg, transfer->bytes[leg]);
     if (transfer->turn_cycles > 0)
         deliver(run, stream, transfer, run->now + transfer->turn_cycles);
     stream->moving_legs = (1U << transfer->leg_count) - 1;

@@ -58,11 +58,16 @@ static Phase measure_state(const Run *run, const Actor *actor, const Statement *
 }
 
 /* The same flows are found in the same order throughout an epoch. */
-static void probe_flows(const Run *run, Window *window, int depth, int64_t elapsed) {
+static void probe_flows(const Run *run, const Actor *actor, int depth, int64_t elapsed) {
+    Probes *probes = &run->probes[depth];
+    if (probes->epoch == run->epochs[depth] && probes->prober != actor)
+        return;
     int outer = 0;
     for (int shallower = 0; shallower < depth; shallower++)
         outer += run->moving_at_depth[shallower];
-    window->probe_count = 0;
+    probes->epoch = run->epochs[depth];
+    probes->prober = actor;
+    probes->count = 0;
     for (const Stream *stream = run->streams; outer > 0; stream++) {
         if (!stream->moving_legs || stream->head->statement->depth >= depth)
             continue;
@@ -70,12 +75,11 @@ static void probe_flows(const Run *run, Window *window, int depth, int64_t elaps
         for (int leg = 0; leg < PRICE_MOST_LEGS; leg++) {
             if (!(stream->moving_legs & (1U << leg)))
                 continue;
-            if (window->probe_count == MOST_PROBES || !run->engine->remaining_bytes ||
-                run->options->rigid_flows) {
-                window->probe_count = -1;
+            if (probes->count == MOST_PROBES || !run_can_move_flows(run)) {
+                probes->count = -1;
                 return;
             }
-            Probe *probe = &window->probes[window->probe_count++];
+            Probe *probe = &probes->of[probes->count++];
             probe->flow = stream_flow(run, stream, leg);
             const double remaining = run->engine->remaining_bytes(run->engine, probe->flow);
             probe->bytes_per_cycle = elapsed > 0 ? (probe->remaining_bytes - remaining) / (double)elapsed : 0;
@@ -126,9 +130,7 @@ bool window_observe(Run *run, Actor *actor, int depth) {
     const Level *level = &actor->cursor.levels[depth];
     if (level->index == window->run_end)
         run_disturb(run, depth - 1);
-    for (int deeper = run->disturbed_depth + 1; deeper <= run->depth; deeper++)
-        run->epochs[deeper]++;
-    run->disturbed_depth = run->depth;
+    run_begin_epochs(run);
 
     const bool is_open = window->epoch == run->epochs[depth];
     if (is_open && level->index < window->index + window->length)
@@ -144,7 +146,7 @@ bool window_observe(Run *run, Actor *actor, int depth) {
         close_window(run, actor, window, shape, phase);
     else
         begin_watching(actor, window);
-    probe_flows(run, window, depth, is_open ? run->now - window->began_at : 0);
+    probe_flows(run, actor, depth, is_open ? run->now - window->began_at : 0);
     window->epoch = run->epochs[depth];
     window->index = level->index;
     window->length = window_length(window->closed);

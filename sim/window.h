@@ -15,6 +15,14 @@ typedef struct {
     double remaining_bytes, bytes_per_cycle;
 } Probe;
 
+/* Those of one depth. The first actor to open a window in an epoch measures them over each of its own. */
+struct Probes {
+    int64_t epoch;
+    const Actor *prober;
+    int count; /* -1 if there are too many, or the engine cannot show them */
+    Probe of[MOST_PROBES];
+};
+
 /* Sums of cycles, which are kept apart so that a shift in one cannot hide a shift in another. */
 typedef struct {
     int64_t progress; /* since an actor's streams last moved on */
@@ -29,8 +37,6 @@ struct Window {
     Phase phase;
     double tally[TALLY_COUNT];
     Path path;
-    int probe_count; /* -1 if there were too many, or the engine cannot show them */
-    Probe probes[MOST_PROBES];
     /* The last window that closed, if `closed` is not 0: */
     int closed;
     int64_t last_length, last_began_at;

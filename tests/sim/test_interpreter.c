@@ -118,6 +118,31 @@ TEST(a_core_without_work_costs_no_events) {
     assert_in_range(result.events, 1, 40);
 }
 
+/* Four loops of 40 iterations each, around a copy of 210 cycles and a product of 100. */
+#define NEST(after_third)                                                                                    \
+    "role core\n loop h over n size=80\n loop j over n size=2\n loop g over k size=4000\n"                   \
+    " loop i over k size=100\n copy A[m,i] -> a\n wait a\n compute c[m,j] += a[m,i] * b[i,j] kernel=f\n"     \
+    " end\n end\n" after_third " end\n end\nend\n"
+
+static SimResult run_nest(const char *roles) {
+    SimResult result;
+    Error error;
+    assert_ok(toy_run(&(Toy){8, 3200, 160000}, ONE_CORE, roles, (SimOptions){0}, &result, &error), error);
+    return result;
+}
+
+TEST(the_iterations_that_jumps_leave_do_not_multiply) {
+    const SimResult result = run_nest(NEST(""));
+    assert_int_equal(result.cycles, INT64_C(2560000) * (210 + 100));
+    assert_int_equal(result.dram_read_bytes, INT64_C(2560000) * 6400);
+    assert_in_range(result.events, 1, 250);
+}
+
+TEST(a_recalled_stretch_knows_a_first_iteration_from_the_rest) {
+    const SimResult result = run_nest(NEST(" copy B[k,j] -> b first\n wait b\n"));
+    assert_int_equal(result.cycles, INT64_C(2560000) * (210 + 100) + 110 + 40000);
+}
+
 TEST(the_last_tile_may_be_short) {
     expect_cycles((Toy){8, 8, 250}, ONE_CORE, BLOCKING, 2 * 610 + 160 + 200);
 }
@@ -218,6 +243,8 @@ int main(void) {
         cmocka_unit_test(prefetch_hides_all_but_the_first_copy),
         cmocka_unit_test(a_saturated_link_sets_the_pace),
         cmocka_unit_test(a_core_without_work_costs_no_events),
+        cmocka_unit_test(the_iterations_that_jumps_leave_do_not_multiply),
+        cmocka_unit_test(a_recalled_stretch_knows_a_first_iteration_from_the_rest),
         cmocka_unit_test(the_last_tile_may_be_short),
         cmocka_unit_test(a_core_waits_for_a_free_channel),
         cmocka_unit_test(the_leader_fills_a_team_buffer_once),
