@@ -9,6 +9,12 @@ void actor_make_ready(Run *run, Actor *actor) {
     run->last_ready = actor;
 }
 
+void actor_put_first(Run *run, Actor *actor) {
+    actor->next_ready = run->first_ready;
+    run->last_ready = run->first_ready ? run->last_ready : actor;
+    run->first_ready = actor;
+}
+
 static bool has_free_slot(const Run *run, const Actor *actor, int queue) {
     int64_t released = run->releasers[queue] ? INT64_MAX : 0;
     for (int role = 0; role < actor->team->size; role++)

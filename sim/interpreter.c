@@ -227,8 +227,12 @@ static bool step_loop(Run *run, Actor *actor, const Statement *loop) {
 
 static bool step_end(Run *run, Actor *actor, const Statement *end) {
     const Level *level = &actor->cursor.levels[end->depth];
-    if (level->index + 1 >= level->trips)
-        return true;
+    if (level->index + 1 >= level->trips) {
+        run->is_parting = actor->parts && level->loop->op == OP_TILES;
+        if (run->is_parting)
+            actor_put_first(run, actor);
+        return !run->is_parting;
+    }
     if (!actor_catch_up(run, actor))
         return false;
     if (run->recall)

@@ -205,6 +205,23 @@ bool layout_build(const Platform *platform, uint64_t *work, int sites, bool exac
     return true;
 }
 
+bool layout_can_join(const Platform *platform) {
+    for (int r = 0; r < platform->resource_count; r++)
+        if (platform->resources[r].span > 1 && platform->resources[r].span < platform->sites)
+            return false;
+    return true;
+}
+
+bool layout_join(const Platform *platform, Layout *joint, Error *error) {
+    if (!layout_build(platform, &(uint64_t){0}, 1, false, joint, error))
+        return false;
+    joint->sites->weight = platform->sites;
+    for (int r = 0; r < platform->resource_count; r++)
+        if (platform->resources[r].bytes_per_cycle > 0 && platform->resources[r].span == 1)
+            joint->bytes_per_cycle[joint->sites->links[r]] *= platform->sites;
+    return true;
+}
+
 void layout_free(Layout *layout) {
     free(layout->sites);
     free(layout->bytes_per_cycle);

@@ -30,6 +30,10 @@ uint64_t layout_hash_work(const Trace *trace, const Platform *platform, int isla
 /* Uses `work` up. With `exact`, every site stands for itself. Free the layout even after a failure. */
 bool layout_build(const Platform *platform, uint64_t *work, int sites, bool exact, Layout *layout,
                   Error *error);
+/* Whether sites that do the same fare the same: each link is one site's, or all of theirs. */
+bool layout_can_join(const Platform *platform);
+/* One site for all of them. */
+bool layout_join(const Platform *platform, Layout *joint, Error *error);
 void layout_free(Layout *layout);
 
 #endif

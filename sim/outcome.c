@@ -104,7 +104,7 @@ static void pass_stream(Walk *walk, Stream *stream, const Sums *before) {
         pass_path(walk, stream->path, before);
     for (Transfer **link = &stream->head; pass_answer(walk, *link != NULL); link = &(*link)->next) {
         if (walk->is_loading)
-            stream->tail = *link = transfer_take_spare(walk->run);
+            stream->tail = *link = transfer_take(walk->run);
         pass_transfer(walk, *link, before);
     }
     pass_flows(walk, stream);

@@ -172,9 +172,7 @@ static void repeat(Run *run, Watch *watch, Memory *memory) {
         run_record(run, NULL, SPAN_SKIPPED, "folded", run->now, run->now + memory->cycles);
     outcome_load(run, &watch->stretch, memory->outcome);
     run_disturb(run, memory->disturbed_depth);
-    memory->closer->next_ready = run->first_ready;
-    run->last_ready = run->first_ready ? run->last_ready : memory->closer;
-    run->first_ready = memory->closer;
+    actor_put_first(run, memory->closer);
     memory->used = run->events;
     watch->is_open = false;
 }

@@ -198,21 +198,27 @@ static void wait_for_last_site(Run *run, Actor *actor) {
     }
 }
 
-bool run_to_end(Run *run) {
+void run_end(Run *run) {
+    for (int i = 0; i < run->actor_count; i++)
+        wait_for_last_site(run, &run->actors[i]);
+}
+
+void run_begin(Run *run) {
     run->unfinished = run->actor_count;
     for (int i = 0; i < run->actor_count; i++) {
         actor_spend(run, &run->actors[i], SPAN_STALL, CAUSE_STARTUP, llround(run->platform->startup_cycles));
         actor_make_ready(run, &run->actors[i]);
     }
+}
+
+bool run_on(Run *run) {
     for (;;) {
-        while (run->first_ready && !run->failed) {
+        while (run->first_ready && !run->failed && !run->is_parting) {
             Actor *actor = run->first_ready;
             run->first_ready = actor->next_ready;
             actor_resume(run, actor);
         }
-        for (int i = 0; run->unfinished == 0 && i < run->actor_count; i++)
-            wait_for_last_site(run, &run->actors[i]);
-        if (run->failed || run->unfinished == 0)
+        if (run->failed || run->is_parting || run->unfinished == 0)
             return !run->failed;
         if (!advance_time(run))
             return false;

@@ -109,6 +109,7 @@ struct Actor {
     int pending;         /* its transfers that have not ended */
     Transfer *open_load; /* its last load, if that opened a group and has not started to move */
     bool leads;
+    bool parts; /* it stands for several sites, some of which have more tiles than it has */
     int role, slot;
     const Site *site;
     Team *team;
@@ -130,7 +131,7 @@ typedef struct {
     const Platform *platform;
     const SimOptions *options;
     Error *error;
-    bool failed;
+    bool failed, is_parting;
     int island;
     Layout layout;
     Engine *engine;
@@ -165,8 +166,16 @@ typedef struct {
 
 /* The caller fills in the fields up to `island`, `layout` and `timeline`. Always free the run. */
 bool run_prepare(Run *run);
-bool run_to_end(Run *run);
+void run_begin(Run *run);
+/* Until all actors have finished, or its sites part. */
+bool run_on(Run *run);
+void run_end(Run *run);
 void run_free(Run *run);
+
+/* ---- parting.c ---- */
+
+/* Begins a prepared run, and takes it as far as all its sites do the same. */
+bool run_until_sites_part(Run *run);
 
 /* ---- limits.c ---- */
 
@@ -211,6 +220,8 @@ bool actor_proceed_or_block(const Run *run, Actor *actor);
 /* Readies a blocked actor if what it waits for has happened, and charges the stall to `cause`. */
 void actor_wake(Run *run, Actor *actor, int cause);
 void actor_make_ready(Run *run, Actor *actor);
+/* Likewise, but before all others. */
+void actor_put_first(Run *run, Actor *actor);
 
 /* ---- prices.c ---- */
 
@@ -244,8 +255,8 @@ void flow_ended(Run *run, int flow);
 void stream_start_leg(Run *run, const Stream *stream, int leg, int64_t bytes);
 /* Forgets every transfer, and its flows. */
 void transfers_drop(Run *run);
-/* There must be one: as many were in use at some earlier time. */
-Transfer *transfer_take_spare(Run *run);
+/* NULL when out of memory, which fails the run. That cannot be if as many were in use before. */
+Transfer *transfer_take(Run *run);
 void transfers_free(Run *run);
 
 static inline int transfer_senders(const Transfer *transfer, int leg) {

@@ -137,9 +137,11 @@ static bool run_island(Run *run, uint64_t *work, Island *island, SimResult *resu
     const int sites = layout_sites_per_island(run->trace, run->platform);
     const bool keeps_apart = run->options->exact || run->trace->signal_count > 0;
     const bool ok = layout_build(run->platform, work, sites, keeps_apart, &run->layout, run->error) &&
-                    run_prepare(run) && run_to_end(run);
-    if (ok)
+                    run_prepare(run) && run_until_sites_part(run) && run_on(run);
+    if (ok) {
+        run_end(run);
         collect(run, island, result);
+    }
     run->timeline = NULL;
     timeline_free(&timeline);
     run_free(run);

@@ -19,27 +19,29 @@ struct TransferBlock {
     Path paths[]; /* as many, without a grid */
 };
 
-Transfer *transfer_take_spare(Run *run) {
+static bool add_spare_transfers(Run *run) {
+    TransferBlock *block = malloc(sizeof *block + (run->paths ? BLOCK_TRANSFERS * sizeof(Path) : 0));
+    if (!block) {
+        run->failed = !error_out_of_memory(run->error);
+        return false;
+    }
+    block->next = run->transfer_blocks;
+    run->transfer_blocks = block;
+    for (int i = 0; i < BLOCK_TRANSFERS; i++) {
+        block->transfers[i].next = i + 1 < BLOCK_TRANSFERS ? &block->transfers[i + 1] : NULL;
+        block->transfers[i].path = run->paths ? &block->paths[i] : NULL;
+    }
+    run->spare_transfers = block->transfers;
+    return true;
+}
+
+Transfer *transfer_take(Run *run) {
+    if (!run->spare_transfers && !add_spare_transfers(run))
+        return NULL;
     Transfer *transfer = run->spare_transfers;
     run->spare_transfers = transfer->next;
     transfer->next = NULL;
     return transfer;
-}
-
-static Transfer *take_transfer(Run *run) {
-    if (!run->spare_transfers) {
-        TransferBlock *block = malloc(sizeof *block + (run->paths ? BLOCK_TRANSFERS * sizeof(Path) : 0));
-        if (!block)
-            return NULL;
-        block->next = run->transfer_blocks;
-        run->transfer_blocks = block;
-        for (int i = 0; i < BLOCK_TRANSFERS; i++) {
-            block->transfers[i].next = i + 1 < BLOCK_TRANSFERS ? &block->transfers[i + 1] : NULL;
-            block->transfers[i].path = run->paths ? &block->paths[i] : NULL;
-        }
-        run->spare_transfers = block->transfers;
-    }
-    return transfer_take_spare(run);
 }
 
 void transfers_drop(Run *run) {
@@ -218,11 +220,9 @@ void transfer_issue(Run *run, Actor *actor, const Statement *copy, const Rounded
         stream->completed++;
         return;
     }
-    Transfer *transfer = take_transfer(run);
-    if (!transfer) {
-        run->failed = !error_out_of_memory(run->error);
+    Transfer *transfer = transfer_take(run);
+    if (!transfer)
         return;
-    }
     /* Every field is named: zeroing the whole first costs a fiftieth of a run. */
     static_assert(PRICE_MOST_LEGS == 4, "each leg is listed");
     *transfer = (Transfer){NULL,
