@@ -15,6 +15,7 @@
 /* Actors with different periods cannot all skip whole iterations in one span of time. */
 #define ROUNDING_TOLERANCE 0.004
 #define OVERLOAD_TOLERANCE 0.01
+#define PACE_TOLERANCE 0.001
 
 enum { SPANS_TRIED = 12 };
 
@@ -110,8 +111,27 @@ static bool rates_have_settled(const Run *run, const Jump *jump) {
     return true;
 }
 
+/* Blocks that all keep the very same pace do not slide past one another. When they have used up what was
+ * loaded ahead, only a resource that falls behind can change that pace. A queue could hide a slow producer
+ * for longer. */
+static bool blocks_keep_pace(const Run *run, const Jump *jump) {
+    for (int i = 0; i < run->actor_count; i++) {
+        const Window *window = window_of(run, jump, i);
+        if (!window->running)
+            continue;
+        const Loop *loop = &run->actors[i].cursor.levels[jump->depth].loop->loop;
+        if (loop->synchronises || window->watched < loop->reach + PERIODS_KEPT)
+            return false;
+        for (int age = 0; age < PERIODS_KEPT; age++)
+            if (age >= window->closed ||
+                !is_near(jump->anchor->periods[0], window->periods[age], PACE_TOLERANCE))
+                return false;
+    }
+    return run->trace->has_grid;
+}
+
 /* Actors can start copies faster than a resource passes them, but only until their channels are full. */
-static bool resources_keep_up(const Run *run, const Jump *jump) {
+static bool resources_keep_up(const Run *run, const Jump *jump, double tolerance) {
     for (int resource = 0; resource < run->platform->resource_count; resource++) {
         const bool is_link = run->platform->resources[resource].bytes_per_cycle > 0;
         const double units = fmax(run->platform->resources[resource].engines, 1);
@@ -124,7 +144,7 @@ static bool resources_keep_up(const Run *run, const Jump *jump) {
             if (!ends_site(run, i) ||
                 (is_link && i + 1 < run->actor_count && run->actors[i + 1].site->links[resource] == link))
                 continue;
-            if (asked > (is_link ? run->layout.bytes_per_cycle[link] : units) * (1 + OVERLOAD_TOLERANCE))
+            if (asked > (is_link ? run->layout.bytes_per_cycle[link] : units) * (1 + tolerance))
                 return false;
             asked = 0;
         }
@@ -318,10 +338,10 @@ void fold_iteration(Run *run, Actor *actor, int depth) {
         skip_idling(run, actor, depth);
         return;
     }
-    if (jump.probes->count < 0 || !sort_actors(run, &jump) || !is_running(jump.probes->prober, &jump) ||
-        !(jump.in_step || rates_have_settled(run, &jump)))
+    if (jump.probes->count < 0 || !sort_actors(run, &jump) || !is_running(jump.probes->prober, &jump))
         return;
-    const int64_t span = plan_jump(run, &jump);
-    if (span > 0 && resources_keep_up(run, &jump))
+    const bool has_settled = jump.in_step || rates_have_settled(run, &jump);
+    const int64_t span = has_settled || blocks_keep_pace(run, &jump) ? plan_jump(run, &jump) : 0;
+    if (span > 0 && resources_keep_up(run, &jump, has_settled ? OVERLOAD_TOLERANCE : PERIOD_TOLERANCE))
         make_jump(run, &jump, span);
 }

@@ -99,6 +99,7 @@ static void close_window(const Run *run, const Actor *restrict actor, Window *re
     const double elapsed = (double)(run->now - window->began_at);
     const double share = 1 / (double)window->length;
     window->closed++;
+    window->watched += window->length;
     window->last_length = window->length;
     window->last_began_at = window->began_at;
     window->repeats =
@@ -119,6 +120,7 @@ static void close_window(const Run *run, const Actor *restrict actor, Window *re
 
 static void begin_watching(const Actor *actor, Window *window) {
     window->closed = 0;
+    window->watched = 0;
     window->ageing_cycles = 0;
     memcpy(window->tally, actor->tally, sizeof window->tally);
     if (actor->path)

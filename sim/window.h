@@ -39,6 +39,7 @@ struct Window {
     Path path;
     /* The last window that closed, if `closed` is not 0: */
     int closed;
+    int64_t watched; /* iterations, in it and in those before it */
     int64_t last_length, last_began_at;
     bool repeats;                 /* it ended as it began */
     bool drifts;                  /* it ended far from how it began, and may be on its way somewhere */
