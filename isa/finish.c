@@ -55,7 +55,10 @@ static bool steers(const Statement *outer, const Loop *inner) {
 }
 
 static void mark_loops(Trace *trace, const Statement *inner) {
-    const bool synchronises = inner->op == OP_BARRIER || trace_is_queue(trace, inner->to);
+    const bool synchronises = inner->op == OP_BARRIER || inner->uses_queue;
+    Statement *head = &trace->statements[max64(inner->start, 0)];
+    if (inner->first_only && inner->within < inner->depth && inner == head + 1 + head->loop.prologue)
+        head->loop.prologue++;
     for (int at = inner->start; at >= 0; at = trace->statements[at].start) {
         Statement *outer = &trace->statements[at];
         outer->loop.synchronises |= synchronises;
@@ -141,6 +144,7 @@ static void size_slots(Trace *trace, int buffer) {
 
 void trace_finish(Trace *trace) {
     for (Statement *each = trace->statements; each < trace->statements + trace->statement_count; each++) {
+        each->uses_queue = trace_is_queue(trace, each->to);
         derive_tile(trace, each);
         keep_within_block(trace, each);
         mark_loops(trace, each);

@@ -166,6 +166,7 @@ typedef struct {
     /* Derived: */
     int end;           /* the index of its OP_END */
     int reach;         /* how many iterations ahead a copy inside it may look */
+    int prologue;      /* statements at its head that only its first iteration runs */
     bool synchronises; /* it holds a barrier or uses a queue, so actors without a tile still go round */
     bool first_differs;
     bool signals; /* it holds a post or an await, so no two of its iterations are alike */
@@ -190,8 +191,9 @@ typedef struct {
     int fresh_axis;
     Loop loop;
     /* Derived: */
-    AxisSet axes; /* that its tiles have between them */
-    bool fills;   /* it takes the next slot of `to`; a formula that reads `to` updates the current one */
+    AxisSet axes;    /* that its tiles have between them */
+    bool uses_queue; /* its `to` is one */
+    bool fills;      /* it takes the next slot of `to`; a formula that reads `to` updates the current one */
     /* A wait, drain, acquire or release that follows its like in the same loop, with nothing between them for
      * it to act on. A model's price for a copy covers the others. */
     bool is_spare;

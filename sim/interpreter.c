@@ -2,7 +2,7 @@
  * again when the actor is resumed. */
 #include "base/arith.h"
 #include "base/real.h"
-#include "sim/run.h"
+#include "sim/actors.h"
 
 #include <math.h>
 
@@ -88,8 +88,8 @@ static bool copy_one(Run *run, Actor *actor, const Statement *copy, int ahead) {
     if (!price)
         return true;
     const bool shares_queue = price->queue != NO_UNIT && run->trace->has_grid;
-    if (!actor_proceed_or_block(run, actor) || (shares_queue && !actor_catch_up(run, actor)) ||
-        !pay(run, actor, price))
+    if (!actor_block_unless(actor, actor_has_channel(run, actor)) ||
+        (shares_queue && !actor_catch_up(run, actor)) || !pay(run, actor, price))
         return false;
     RoundedPrice part;
     if (!actor->leads && statement_is_collective(run->trace, copy))
@@ -119,7 +119,7 @@ static bool step_work(Run *run, Actor *actor, const Statement *statement) {
     const RoundedPrice *price = run_price_ahead(run, actor, statement, 0);
     if (!pay(run, actor, price))
         return false;
-    if (statement->fills && trace_is_queue(run->trace, statement->to))
+    if (statement->fills && statement->uses_queue)
         transfer_issue(run, actor, statement, price, actor->clock);
     else
         actor_add_counters(actor, &price->counters, actor->site->weight);
@@ -127,9 +127,9 @@ static bool step_work(Run *run, Actor *actor, const Statement *statement) {
 }
 
 static bool step_wait(Run *run, Actor *actor, const Statement *wait) {
-    if (!actor_proceed_or_block(run, actor))
+    if (!actor_block_unless(actor, actor_has_load(actor, wait)))
         return false;
-    const Stream *loads = run_loads(run, actor, wait->to);
+    const Stream *loads = actor->loads[wait->to];
     actor->waited[wait->to] += loads->completed > actor->waited[wait->to];
     if (actor->waited[wait->to] == loads->completed)
         actor_await_arrival(run, actor, loads);
@@ -137,9 +137,9 @@ static bool step_wait(Run *run, Actor *actor, const Statement *wait) {
 }
 
 static bool step_drain(Run *run, Actor *actor, const Statement *drain) {
-    if (!actor_proceed_or_block(run, actor))
+    if (!actor_block_unless(actor, actor_has_drained(actor, drain)))
         return false;
-    const Stream *stores = run_stores(actor, drain->from);
+    const Stream *stores = actor_stores(actor, drain->from);
     if (stores->issued - stores->completed == drain->keep)
         actor_await_arrival(run, actor, stores);
     return true;
@@ -163,7 +163,8 @@ static bool step_signal(Run *run, Actor *actor, const Statement *statement) {
     int64_t *counter = signals_counter(run, statement, &tile);
     actor->awaited = counter;
     if (!counter || statement->op == OP_AWAIT)
-        return counter && actor_proceed_or_block(run, actor) && step_work(run, actor, statement);
+        return counter && actor_block_unless(actor, actor_may_proceed(run, actor)) &&
+               step_work(run, actor, statement);
     if (actor->parts_done == 0 && !step_work(run, actor, statement))
         return false;
     actor->parts_done = 1;
@@ -243,7 +244,10 @@ static bool step_end(Run *run, Actor *actor, const Statement *end) {
         fold_iteration(run, actor, end->depth);
     begin_iteration(run, actor, level->loop);
     run_count_event(run);
-    return !run->failed && !(run->recall && recall_stretch(run, actor, end->depth));
+    if (run->failed || (run->recall && recall_stretch(run, actor, end->depth)))
+        return false;
+    actor->next += level->loop->loop.prologue;
+    return true;
 }
 
 static bool step(Run *run, Actor *actor, const Statement *statement) {
@@ -255,7 +259,7 @@ static bool step(Run *run, Actor *actor, const Statement *statement) {
     case OP_COPY: return step_copy(run, actor, statement);
     case OP_WAIT: return step_wait(run, actor, statement);
     case OP_DRAIN: return step_drain(run, actor, statement);
-    case OP_ACQUIRE: return actor_proceed_or_block(run, actor);
+    case OP_ACQUIRE: return actor_block_unless(actor, actor_has_slot(run, actor, statement->to));
     case OP_RELEASE: return step_release(run, actor, statement);
     case OP_POST:
     case OP_AWAIT: return step_signal(run, actor, statement);
@@ -276,7 +280,7 @@ void actor_resume(Run *run, Actor *actor) {
     run_disturb(run, 0);
     actor_spend(run, actor, SPAN_BUSY, CAUSE_COMPUTE, take_owed(actor, TALLY_OWED_DEALT));
     actor->done_at = actor->done_at ? actor->done_at : actor->clock;
-    if (actor_proceed_or_block(run, actor)) {
+    if (actor_block_unless(actor, actor->pending == 0)) {
         actor->state = ACTOR_FINISHED;
         run->unfinished--;
     }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { EVENTS_BETWEEN_CHECKS = 512, CHECKS_BETWEEN_REPORTS = 256 };
+enum { CHECKS_BETWEEN_REPORTS = 256 };
 
 /* Judged by the first actor's loop counters. */
 static double fraction_done(const Run *run) {
@@ -16,7 +16,7 @@ static double fraction_done(const Run *run) {
     return done;
 }
 
-static bool check_limits(const Run *run) {
+bool run_check_limits(const Run *run) {
     if (monitor_stopped(run->options->monitor))
         return error_set(run->error, ERROR_INTERRUPTED, "interrupted");
     if (!run->options->exact && run->events > SIM_MOST_EVENTS)
@@ -26,9 +26,4 @@ static bool check_limits(const Run *run) {
     if (run->events % ((int64_t)EVENTS_BETWEEN_CHECKS * CHECKS_BETWEEN_REPORTS) == 0)
         monitor_progress(run->options->monitor, "simulating", fraction_done(run));
     return true;
-}
-
-void run_count_event(Run *run) {
-    if (++run->events % EVENTS_BETWEEN_CHECKS == 0 && !check_limits(run))
-        run->failed = true;
 }

@@ -72,9 +72,9 @@ static void add_actor(const Run *run, const Actor *actor, Outset *outset) {
     for (int owed = TALLY_OWED_UNIT; owed <= TALLY_OWED_DEALT; owed++)
         add_time(outset, actor->tally[owed]);
     for (int buffer = 0; buffer < run->trace->buffer_count; buffer++) {
-        add_key(outset, run_loads(run, actor, buffer)->completed - actor->waited[buffer]);
-        add_stream(run, run_loads(run, actor, buffer), outset);
-        add_stream(run, run_stores(actor, buffer), outset);
+        add_key(outset, actor->loads[buffer]->completed - actor->waited[buffer]);
+        add_stream(run, actor->loads[buffer], outset);
+        add_stream(run, actor_stores(actor, buffer), outset);
     }
     for (int first = 0; first < run->site_units; first += PLATFORM_MOST_RESOURCES)
         for (int unit = 0; unit < run->platform->resource_count; unit++)

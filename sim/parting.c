@@ -2,7 +2,7 @@
  * first of those they do the same at the same times. So one site is run for all, and the others then take its
  * state. */
 #include "base/arith.h"
-#include "sim/run.h"
+#include "sim/actors.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
  * Jumps leave a few iterations of each loop to be run, and in a deep nest those multiply. Most are repeats of
  * one another. The blocks of a grid have shallow nests and drift apart for ever, so only teams recall. */
 #include "base/arith.h"
+#include "sim/actors.h"
 #include "sim/stretch.h"
 
 #include <math.h>

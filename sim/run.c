@@ -1,5 +1,6 @@
 /* Sets an island up and runs its events. */
 #include "sim/run.h"
+#include "sim/actors.h"
 
 #include "base/arith.h"
 
@@ -36,6 +37,9 @@ static void add_actor(Run *run, int site, Team *team, int slot, int role) {
     actor->leads = team->size++ == 0;
     if (actor->leads)
         team->actors = actor;
+    for (int buffer = 0; buffer < trace->buffer_count; buffer++)
+        actor->loads[buffer] =
+            &(trace_is_queue(trace, buffer) ? team->actors : actor)->streams[2 * (ptrdiff_t)buffer];
     cursor_init(&actor->cursor, trace, (int64_t)run->island * trace->members + actor->site->number);
 }
 
@@ -188,11 +192,11 @@ static void wait_for_last_site(Run *run, Actor *actor) {
     int64_t done_at = actor->done_at;
     int64_t held_cycles = 0;
     for (int buffer = 0; buffer < run->trace->buffer_count; buffer++) {
-        done_at = max64(done_at, run_stores(actor, buffer)->arrives_at);
-        held_cycles = max64(held_cycles, run_stores(actor, buffer)->held_cycles);
+        done_at = max64(done_at, actor_stores(actor, buffer)->arrives_at);
+        held_cycles = max64(held_cycles, actor_stores(actor, buffer)->held_cycles);
     }
     for (int buffer = 0; buffer < run->trace->buffer_count; buffer++) {
-        const Stream *loads = run_loads(run, actor, buffer);
+        const Stream *loads = actor->loads[buffer];
         actor_spend(run, actor, SPAN_STALL, loads->wait_cause,
                     done_at + loads->lag_cycles - held_cycles - actor->clock);
     }

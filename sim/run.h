@@ -115,7 +115,8 @@ struct Actor {
     Team *team;
     Unit *units;     /* its site's: one for each resource, and as many again for each further engine */
     Stream *streams; /* two a buffer: loads, then stores */
-    Window *windows; /* one a depth */
+    Stream *loads[TRACE_MOST_BUFFERS]; /* its own, or for a queue its leader's */
+    Window *windows;                   /* one a depth */
     Actor *next_ready;
     int64_t waited[TRACE_MOST_BUFFERS], released[TRACE_MOST_BUFFERS];
     double tally[TALLY_COUNT];
@@ -179,8 +180,17 @@ bool run_until_sites_part(Run *run);
 
 /* ---- limits.c ---- */
 
-/* Counts an event, and now and then looks at the limits and the monitor. */
-void run_count_event(Run *run);
+enum { EVENTS_BETWEEN_CHECKS = 512 };
+
+/* Looks at the limits and the monitor. */
+bool run_check_limits(const Run *run);
+
+static inline void run_count_event(Run *run) {
+    if ((++run->events & (EVENTS_BETWEEN_CHECKS - 1)) == 0 && !run_check_limits(run))
+        run->failed = true;
+}
+
+/* ---- What folding asks of the rest ---- */
 
 /* Loops deeper than `depth` can no longer be taken to repeat what they have done so far. */
 static inline void run_disturb(Run *run, int depth) {
@@ -199,12 +209,7 @@ static inline bool run_can_move_flows(const Run *run) {
     return run->engine->remaining_bytes && !run->options->rigid_flows;
 }
 
-static inline Stream *run_loads(const Run *run, const Actor *actor, int buffer) {
-    const Actor *owner = trace_is_queue(run->trace, buffer) ? actor->team->actors : actor;
-    return &owner->streams[2 * (ptrdiff_t)buffer];
-}
-
-static inline Stream *run_stores(const Actor *actor, int buffer) {
+static inline Stream *actor_stores(const Actor *actor, int buffer) {
     return &actor->streams[2 * (ptrdiff_t)buffer + 1];
 }
 
@@ -212,16 +217,6 @@ static inline Stream *run_stores(const Actor *actor, int buffer) {
 
 /* Runs the actor until it sleeps, blocks or finishes. */
 void actor_resume(Run *run, Actor *actor);
-
-/* ---- actors.c: an actor's states ---- */
-
-/* False if its next statement may not proceed yet. */
-bool actor_proceed_or_block(const Run *run, Actor *actor);
-/* Readies a blocked actor if what it waits for has happened, and charges the stall to `cause`. */
-void actor_wake(Run *run, Actor *actor, int cause);
-void actor_make_ready(Run *run, Actor *actor);
-/* Likewise, but before all others. */
-void actor_put_first(Run *run, Actor *actor);
 
 /* ---- prices.c ---- */
 
@@ -294,50 +289,5 @@ void run_record(const Run *run, const Actor *actor, SpanKind kind, const char *n
 void run_record_engine(const Run *run, const Actor *actor, int resource, int engine, int64_t start,
                        int64_t end);
 void run_record_transfer(const Run *run, const Transfer *transfer, const Statement *copy, int64_t end);
-
-/* ---- An actor's time and counts, which every statement touches ---- */
-
-static inline void path_take(Path *path, const Path *awaited) {
-    if (path && awaited)
-        *path = *awaited;
-}
-
-static inline void actor_spend(Run *run, Actor *actor, SpanKind kind, int cause, int64_t cycles) {
-    if (cycles <= 0)
-        return;
-    if (run->timeline)
-        run_record(run, actor, kind, run->platform->causes[cause], actor->clock, actor->clock + cycles);
-    actor->tally[TALLY_CAUSES + cause] += (double)cycles;
-    actor->clock += cycles;
-    if (actor->path) /* a stall is soon replaced by the path of what it waited for */
-        actor->path->cycles[cause == CAUSE_COMPUTE                ? PATH_COMPUTE
-                            : cause == CAUSE_STARTUP              ? PATH_STARTUP
-                            : cause == run->platform->issue_cause ? PATH_ISSUE
-                                                                  : PATH_LATENCY] += (double)cycles;
-}
-
-/* Waits for the copy that the stream counted as completed last. */
-static inline void actor_await_arrival(Run *run, Actor *actor, const Stream *stream) {
-    const int64_t cycles = stream->arrives_at - actor->clock;
-    if (cycles <= 0)
-        return;
-    actor->tally[TALLY_STARVED] += (double)cycles;
-    actor_spend(run, actor, SPAN_STALL, stream->wait_cause, cycles);
-    path_take(actor->path, stream->path);
-}
-
-/* False if it has to sleep until the island's clock reaches its own. */
-static inline bool actor_catch_up(Run *run, Actor *actor) {
-    if (actor->clock <= run->now)
-        return true;
-    actor->state = ACTOR_ASLEEP;
-    timers_push(&run->timers, (Timer){actor->clock, run->stream_count + (int)(actor - run->actors)});
-    return false;
-}
-
-static inline void actor_add_counters(Actor *restrict actor, const Counters *restrict counters, int weight) {
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        actor->tally[TALLY_COUNTERS + i] += counters->of[i] * weight;
-}
 
 #endif

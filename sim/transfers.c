@@ -1,6 +1,6 @@
 /* The life of a copy: in line, its latency, its legs, and waking whoever waits for it. */
 #include "base/arith.h"
-#include "sim/run.h"
+#include "sim/actors.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -88,8 +88,8 @@ static void deliver(Run *run, Stream *stream, const Transfer *transfer, int64_t 
     const int64_t clock = actor->clock;
     count_arrival(run, stream, transfer, transfer->statement, at);
     if (transfer->partner)
-        count_arrival(run, run_loads(run, actor, transfer->partner->to), transfer, transfer->partner, at);
-    if (trace_is_queue(run->trace, transfer->statement->to))
+        count_arrival(run, actor->loads[transfer->partner->to], transfer, transfer->partner, at);
+    if (transfer->statement->uses_queue)
         for (int i = 0; i < actor->team->size; i++)
             actor_wake(run, &actor->team->actors[i], transfer->wait_cause);
     else
@@ -208,15 +208,13 @@ static void begin_path(const Transfer *transfer, const RoundedPrice *price) {
 
 void transfer_issue(Run *run, Actor *actor, const Statement *copy, const RoundedPrice *price,
                     int64_t ready_at) {
-    Stream *stream =
-        copy->to == TRACE_MEMORY ? run_stores(actor, copy->from) : run_loads(run, actor, copy->to);
+    Stream *stream = copy->to == TRACE_MEMORY ? actor_stores(actor, copy->from) : actor->loads[copy->to];
     const int weight = statement_is_collective(run->trace, copy) ? 1 : actor->site->weight;
     tally_traffic(run, actor, price, weight);
     stream->issued++;
     if (close_group(actor, copy, price, ready_at, stream))
         return;
-    if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock &&
-        !trace_is_queue(run->trace, copy->to)) {
+    if (!stream->head && price->leg_count == 0 && ready_at <= actor->clock && !copy->uses_queue) {
         stream->completed++;
         return;
     }

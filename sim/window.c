@@ -10,7 +10,7 @@
 #define DRIFT_TOLERANCE 0.01
 
 static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
-    if (trace_is_queue(run->trace, statement->to))
+    if (statement->uses_queue)
         return statement->depth > loop->depth; /* another role's */
     return statement > loop && statement < &run->trace->statements[loop->loop.end];
 }
@@ -43,8 +43,8 @@ static Phase measure_state(const Run *run, const Actor *actor, const Statement *
     Phase phase = {0};
     *shape = 0;
     for (int buffer = 0; buffer < run->trace->buffer_count; buffer++) {
-        const Stream *loads = run_loads(run, actor, buffer);
-        const Stream *stores = run_stores(actor, buffer);
+        const Stream *loads = actor->loads[buffer];
+        const Stream *stores = actor_stores(actor, buffer);
         const int64_t unwaited = actor->waited[buffer] > 0 ? loads->issued - actor->waited[buffer] : 0;
         *shape = *shape * 1000003 + (uint64_t)(unwaited * 4096 + (loads->issued - loads->completed) * 64 +
                                                stores->issued - stores->completed);
