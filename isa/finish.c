@@ -65,6 +65,7 @@ static void mark_loops(Trace *trace, const Statement *inner) {
         outer->loop.signals |= inner->op == OP_POST || inner->op == OP_AWAIT;
         outer->loop.steers |= inner->op == OP_LOOP && steers(outer, &inner->loop);
         outer->loop.first_differs |= inner->fresh && outer->loop.axis == inner->fresh_axis;
+        outer->loop.primes |= inner->first_only && outer->depth >= inner->within;
         if (!inner->first_only && outer->depth >= inner->within && inner->ahead_most > outer->loop.reach)
             outer->loop.reach = inner->ahead_most;
     }

@@ -168,6 +168,7 @@ typedef struct {
     int reach;         /* how many iterations ahead a copy inside it may look */
     int prologue;      /* statements at its head that only its first iteration runs */
     bool synchronises; /* it holds a barrier or uses a queue, so actors without a tile still go round */
+    bool primes;       /* a copy inside it runs only in its first iteration */
     bool first_differs;
     bool signals; /* it holds a post or an await, so no two of its iterations are alike */
     bool steers;  /* where its tile lies decides the range of a loop inside it, with the same effect */

@@ -28,7 +28,7 @@ static void add_loops(const Run *run, const Cursor *cursor, int inner, int depth
     bool shows_end = true;
     for (int at = inner; at > 0; at--) {
         const Level *level = &cursor->levels[at];
-        shows_start &= at > depth || level->index == 0;
+        shows_start &= at > depth || (level->index == 0 && level->loop->loop.primes);
         shows_end &= at > depth || is_near_end(level);
         add_key(outset, shows_start || shows_end ? level->index : -1);
         for (AxisSet axes = run->fresh_axes; axes != 0; axes &= axes - 1)

@@ -30,6 +30,7 @@ typedef struct {
 /* The stretch that is under way at one depth. */
 typedef struct {
     bool is_open;
+    bool was_short; /* the last one, so this one is only measured */
     Stretch stretch;
     Outset outset;
     int room; /* for the outset's times */
@@ -104,9 +105,12 @@ static void remember(Run *run, const Watch *watch, Actor *closer) {
 
 void recall_end_stretches(Run *run, Actor *closer, int depth) {
     for (Watch *watch = &run->recall->watches[depth]; watch < &run->recall->watches[run->depth]; watch++) {
-        if (watch->is_open &&
-            run->events - watch->events >= (int64_t)LEAST_EVENTS_AN_ACTOR * run->actor_count)
+        if (!watch->is_open)
+            continue;
+        const bool is_short = run->events - watch->events < (int64_t)LEAST_EVENTS_AN_ACTOR * run->actor_count;
+        if (!is_short && !watch->was_short)
             remember(run, watch, closer);
+        watch->was_short = is_short;
         watch->is_open = false;
     }
 }
@@ -133,7 +137,7 @@ static bool may_be_long(const Run *run, const Actor *starter, int depth) {
     return true;
 }
 
-static bool open_watch(Run *run, const Actor *starter, Watch *watch) {
+static bool note_outset(Run *run, const Actor *starter, Watch *watch) {
     const int needed = outset_most_times(run);
     if (needed > watch->room) {
         free(watch->outset.times);
@@ -152,8 +156,6 @@ static bool open_watch(Run *run, const Actor *starter, Watch *watch) {
     }
     run_begin_epochs(run);
     memcpy(watch->epochs, run->epochs, sizeof watch->epochs);
-    watch->events = run->events;
-    watch->is_open = true;
     return true;
 }
 
@@ -181,7 +183,11 @@ static void repeat(Run *run, Watch *watch, Memory *memory) {
 bool recall_stretch(Run *run, const Actor *starter, int depth) {
     Recall *recall = run->recall;
     Watch *watch = &recall->watches[depth];
-    if (!may_be_long(run, starter, depth) || !open_watch(run, starter, watch))
+    if (!may_be_long(run, starter, depth))
+        return false;
+    watch->events = run->events;
+    watch->is_open = watch->was_short || note_outset(run, starter, watch);
+    if (watch->was_short || !watch->is_open)
         return false;
     for (Memory *memory = recall->memories; memory < recall->memories + recall->memory_count; memory++) {
         if (begins_alike(memory, &watch->outset)) {

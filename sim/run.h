@@ -178,6 +178,11 @@ void run_free(Run *run);
 /* Begins a prepared run, and takes it as far as all its sites do the same. */
 bool run_until_sites_part(Run *run);
 
+/* ---- inherit.c ---- */
+
+/* The run has not begun, and each of its sites has the same actors as the joint run's only one. */
+bool run_inherit(Run *run, const Run *joint);
+
 /* ---- limits.c ---- */
 
 enum { EVENTS_BETWEEN_CHECKS = 512 };

@@ -178,6 +178,38 @@ TEST(blocks_take_turns_at_their_unit) {
     assert_string_equal(result.bottleneck, "pipe");
 }
 
+/* Two sites share the bus for 20 rounds of tiles, and one of them has a tile more. */
+static const Toy parting_sites = {328, 8, 400, .sites = 2, .slots = 1};
+#define FETCHING_TILES                                                                                       \
+    "role block\n tiles\n loop i over k size=100\n copy A[tile,i] -> a\n wait a\n end\n end\nend\n"
+
+TEST(sites_run_as_one_until_their_tiles_differ) {
+    const SimResult result =
+        expect_cycles(parting_sites, GRID, FETCHING_TILES, 20 * 4 * (110 + 200) + 4 * 210);
+    assert_int_equal(result.dram_read_bytes, 41 * 4 * 6400);
+    assert_in_range(result.events, 1, 40);
+}
+
+TEST(sites_that_have_parted_each_have_a_whole_timeline) {
+    Toy toy = parting_sites;
+    Timeline timeline = {.most_spans = 1000};
+    SimResult result;
+    Error error;
+    assert_ok(toy_run(&toy, GRID, FETCHING_TILES, (SimOptions){.timeline = &timeline}, &result, &error),
+              error);
+    const int64_t joint_cycles = INT64_C(80) * (110 + 200);
+    int64_t cycles[2] = {0};
+    assert_int_equal(timeline.track_count, COUNT_OF(cycles));
+    for (const Span *span = timeline.spans; span < timeline.spans + timeline.span_count; span++)
+        for (int track = 0; track < COUNT_OF(cycles); track++)
+            if (span->start_cycles < joint_cycles &&
+                (span->kind == SPAN_SKIPPED || (span->track == track && span->kind != SPAN_COPY)))
+                cycles[track] += span->end_cycles - span->start_cycles;
+    assert_int_equal(cycles[0], joint_cycles);
+    assert_int_equal(cycles[1], joint_cycles);
+    timeline_free(&timeline);
+}
+
 TEST(a_producer_keeps_its_consumer_fed) {
     expect_cycles((Toy){800, 8, 400, .sites = 1, .slots = 1}, GRID, PRODUCER CONSUMER(" release s\n"),
                   210 + 400 * 400);
@@ -251,6 +283,8 @@ int main(void) {
         cmocka_unit_test(a_run_ends_with_its_last_store),
         cmocka_unit_test(a_fresh_copy_reads_nothing_in_the_first_pass),
         cmocka_unit_test(blocks_take_turns_at_their_unit),
+        cmocka_unit_test(sites_run_as_one_until_their_tiles_differ),
+        cmocka_unit_test(sites_that_have_parted_each_have_a_whole_timeline),
         cmocka_unit_test(a_producer_keeps_its_consumer_fed),
         cmocka_unit_test(a_deadlock_says_who_waits_for_what),
         cmocka_unit_test(a_barrier_that_some_never_reach_is_a_deadlock),
