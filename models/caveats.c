@@ -52,7 +52,7 @@ void caveats_describe(Caveats caveats, Text *text) {
 
 Caveats caveats_in_text(const char *text) {
     Caveats caveats = 0;
-    for (int i = 0; i < COUNT_OF(notes); i++)
+    for (int i = 0; *text && i < COUNT_OF(notes); i++)
         caveats |= strstr(text, notes[i].sentence) ? notes[i].caveat : 0;
     return caveats;
 }

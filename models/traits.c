@@ -13,8 +13,10 @@ static Trait *add(Traits *traits, const char *name, TraitRole role) {
 
 void traits_add_word(Traits *traits, const char *name, TraitRole role, const char *prefix, const char *word) {
     char *text = add(traits, name, role)->word;
-    text_copy(text, TRAIT_WORD_BYTES, prefix);
-    text_copy(text + strlen(text), TRAIT_WORD_BYTES - strlen(text), word);
+    if (*prefix)
+        text_copy(text, TRAIT_WORD_BYTES, prefix);
+    if (*word)
+        text_copy(text + strlen(text), TRAIT_WORD_BYTES - strlen(text), word);
 }
 
 void traits_add_feature(Traits *traits, const char *name, bool is_present, const char *word) {

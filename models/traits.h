@@ -17,7 +17,7 @@ typedef enum {
 } TraitRole;
 
 typedef struct {
-    const char *name; /* a column's heading in a record of evidence */
+    const char *name; /* a constant: a column's heading in a record of evidence */
     TraitSide side;
     TraitRole role;
     char word[TRAIT_WORD_BYTES]; /* as people read it, without commas; "" for a feature that is absent */

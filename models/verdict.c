@@ -2,6 +2,7 @@
  * differs is in doubt, and so is each size beyond the range of that kind of class, and each changed key. */
 #include "models/verdict.h"
 
+#include "base/arith.h"
 #include "base/figure.h"
 #include "models/cost/keys.h"
 #include "models/evidence/classify.h"
@@ -13,15 +14,20 @@
 
 enum { KIND_WEIGHT = 4, LEAST_RUNS = 3, MOST_NAMED_KEYS = 6, NO_CLASS = -1 };
 
+/* Where a class stands in the evidence. It is the same for all results with the same words. */
+typedef struct {
+    int columns[TRAITS_MOST];
+    int subject_column, runs_column, error_column;
+    int64_t nearest;
+} Place;
+
 typedef struct {
     const Evidence *evidence;
     Verdict *verdict;
     Traits traits;
-    int columns[TRAITS_MOST];
     uint64_t words[TRAITS_MOST];
-    int subject_column, runs_column;
     uint64_t subject;
-    int64_t nearest;
+    Place place;
 } Comparison;
 
 /* Returns the text to which the next doubt is to be appended. */
@@ -43,6 +49,8 @@ static bool has_changed(const Machine *machine, const Result *result, int key) {
 static void doubt_machine(const Machine *machine, const Result *result, Verdict *verdict) {
     const Evidence *evidence = machine->evidence;
     const KeyTable keys = machine->family->machine_keys;
+    if (memcmp(machine->value, evidence->value, sizeof machine->value) == 0)
+        return;
     int changed = 0;
     for (int i = 0; i < keys.count; i++)
         changed += has_changed(machine, result, i);
@@ -70,11 +78,12 @@ static void doubt_machine(const Machine *machine, const Result *result, Verdict 
 /* ---- The class ---- */
 
 static EvidenceCell cell_of(const Comparison *comparison, int64_t row, int trait) {
-    return evidence_cell(comparison->evidence, row, comparison->columns[trait]);
+    return evidence_cell(comparison->evidence, row, comparison->place.columns[trait]);
 }
 
 static bool has_subject(const Comparison *comparison, int64_t row) {
-    return evidence_cell(comparison->evidence, row, comparison->subject_column).word == comparison->subject;
+    return evidence_cell(comparison->evidence, row, comparison->place.subject_column).word ==
+           comparison->subject;
 }
 
 static bool differs(const Comparison *comparison, int64_t row, int trait) {
@@ -83,12 +92,13 @@ static bool differs(const Comparison *comparison, int64_t row, int trait) {
 }
 
 static int64_t runs_of(const Comparison *comparison, int64_t row) {
-    return (int64_t)evidence_cell(comparison->evidence, row, comparison->runs_column).least;
+    return (int64_t)evidence_cell(comparison->evidence, row, comparison->place.runs_column).least;
 }
 
 /* Of two that are as near, the one with more runs. */
-static int64_t nearest_within(const Comparison *comparison, int least) {
+static int64_t nearest_class(const Comparison *comparison) {
     const Traits *traits = &comparison->traits;
+    int least = INT_MAX;
     int64_t nearest = NO_CLASS;
     for (int64_t row = 0; row < comparison->evidence->row_count; row++) {
         if (!has_subject(comparison, row))
@@ -107,19 +117,32 @@ static int64_t nearest_within(const Comparison *comparison, int least) {
     return nearest;
 }
 
+static void find_place(Comparison *comparison) {
+    const Evidence *evidence = comparison->evidence;
+    Place *place = &comparison->place;
+    *place = (Place){.subject_column = evidence_column(evidence, SUBJECT_TRAIT),
+                     .runs_column = evidence_column(evidence, EVIDENCE_RUNS_COLUMN),
+                     .error_column = evidence_column(evidence, EVIDENCE_ERROR_COLUMN)};
+    for (int i = 0; i < comparison->traits.count; i++)
+        place->columns[i] = evidence_column(evidence, comparison->traits.of[i].name);
+    place->nearest = nearest_class(comparison);
+}
+
+/* A trait's name is a constant, so its address stands for it. */
 static void find_nearest(const Machine *machine, const Result *result, Subject subject,
                          Comparison *comparison) {
     const Traits *traits = &comparison->traits;
     classify(machine, result, subject, &comparison->traits);
-    for (int i = 0; i < traits->count; i++) {
-        comparison->columns[i] = evidence_column(comparison->evidence, traits->of[i].name);
-        comparison->words[i] = evidence_word(traits->of[i].word);
-    }
     comparison->subject = evidence_word(subject_word(subject));
-    /* Most results have a class of their own, and looking only for that is far quicker. */
-    comparison->nearest = nearest_within(comparison, 0);
-    if (comparison->nearest == NO_CLASS)
-        comparison->nearest = nearest_within(comparison, INT_MAX);
+    uint64_t key = comparison->evidence->hash;
+    for (int i = 0; i < traits->count; i++) {
+        comparison->words[i] = evidence_word(traits->of[i].word);
+        key = hash_mix(key, (uintptr_t)traits->of[i].name ^ comparison->words[i]);
+    }
+    if (memo_get(machine->memo, &key, sizeof key, &comparison->place, sizeof(Place)))
+        return;
+    find_place(comparison);
+    memo_put(machine->memo, &key, sizeof key, &comparison->place, sizeof(Place));
 }
 
 static bool was_ever_measured(const Comparison *comparison, int trait) {
@@ -130,7 +153,7 @@ static bool was_ever_measured(const Comparison *comparison, int trait) {
 }
 
 static const char *nearest_word(const Comparison *comparison, int trait) {
-    return cell_of(comparison, comparison->nearest, trait).text;
+    return cell_of(comparison, comparison->place.nearest, trait).text;
 }
 
 static void doubt_word(const Comparison *comparison, int trait, bool is_elsewhere) {
@@ -151,7 +174,7 @@ static void doubt_words(const Comparison *comparison) {
     bool any = false;
     for (int i = 0; i < traits->count; i++) {
         standing[i] = *traits->of[i].word ? ELSEWHERE : LACKING;
-        if (!differs(comparison, comparison->nearest, i))
+        if (!differs(comparison, comparison->place.nearest, i))
             standing[i] = AGREES;
         else if (!was_ever_measured(comparison, i))
             standing[i] = NOWHERE;
@@ -171,7 +194,7 @@ static bool is_of_nearest_kind(const Comparison *comparison, int64_t row, TraitS
         return false;
     for (int i = 0; i < traits->count; i++)
         if (traits->of[i].role == TRAIT_KIND && traits->of[i].side == side &&
-            cell_of(comparison, row, i).word != cell_of(comparison, comparison->nearest, i).word)
+            cell_of(comparison, row, i).word != cell_of(comparison, comparison->place.nearest, i).word)
             return false;
     return true;
 }
@@ -188,7 +211,7 @@ static bool is_within(EvidenceCell range, double size) {
 
 static void doubt_size(const Comparison *comparison, int index) {
     const Trait *trait = &comparison->traits.of[index];
-    EvidenceCell range = cell_of(comparison, comparison->nearest, index);
+    EvidenceCell range = cell_of(comparison, comparison->place.nearest, index);
     for (int64_t row = 0; row < comparison->evidence->row_count && !is_within(range, trait->size); row++)
         if (is_of_nearest_kind(comparison, row, trait->side)) {
             range.least = fmin(range.least, cell_of(comparison, row, index).least);
@@ -211,9 +234,9 @@ static void doubt_size(const Comparison *comparison, int index) {
 static void compare_with_nearest(const Comparison *comparison) {
     const Evidence *evidence = comparison->evidence;
     Verdict *verdict = comparison->verdict;
-    verdict->runs = runs_of(comparison, comparison->nearest);
+    verdict->runs = runs_of(comparison, comparison->place.nearest);
     verdict->error_percent =
-        evidence_cell(evidence, comparison->nearest, evidence_column(evidence, EVIDENCE_ERROR_COLUMN)).least;
+        evidence_cell(evidence, comparison->place.nearest, comparison->place.error_column).least;
     doubt_words(comparison);
     for (int i = 0; i < comparison->traits.count; i++) {
         if (comparison->traits.of[i].role == TRAIT_SIZE) {
@@ -237,16 +260,15 @@ void verdict_make(const Machine *machine, const Result *result, Verdict *verdict
         return;
     }
     doubt_machine(machine, result, verdict);
-    Comparison comparison = {evidence, verdict, .subject_column = evidence_column(evidence, SUBJECT_TRAIT),
-                             .runs_column = evidence_column(evidence, EVIDENCE_RUNS_COLUMN)};
+    Comparison comparison = {evidence, verdict};
     const Subject subject = subject_of(result);
     find_nearest(machine, result, subject, &comparison);
     /* No class tells what else a trace may do. */
-    if (subject == SUBJECT_TRACE || (subject != SUBJECT_SCHEDULE && comparison.nearest == NO_CLASS))
+    if (subject == SUBJECT_TRACE || (subject != SUBJECT_SCHEDULE && comparison.place.nearest == NO_CLASS))
         text_printf(next_doubt(verdict), "%s", subject_word(subject));
-    if (subject == SUBJECT_LIBRARY && comparison.nearest == NO_CLASS)
+    if (subject == SUBJECT_LIBRARY && comparison.place.nearest == NO_CLASS)
         find_nearest(machine, result, SUBJECT_SCHEDULE, &comparison);
-    if (comparison.nearest != NO_CLASS) {
+    if (comparison.place.nearest != NO_CLASS) {
         compare_with_nearest(&comparison);
         return;
     }

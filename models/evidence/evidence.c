@@ -53,7 +53,10 @@ bool evidence_parse(const char *text, Machine *machine, Error *error) {
     Evidence *evidence = malloc(sizeof *evidence + (size_t)(lines * columns) * sizeof(EvidenceCell));
     if (!evidence)
         return error_out_of_memory(error);
-    *evidence = (Evidence){.text = strdup(text), .row_count = lines - 1, .column_count = (int)columns};
+    *evidence = (Evidence){.text = strdup(text),
+                           .hash = evidence_word(text),
+                           .row_count = lines - 1,
+                           .column_count = (int)columns};
     text_copy(evidence->machine, sizeof evidence->machine, machine->name);
     memcpy(evidence->value, machine->value, sizeof evidence->value);
     read_cells(evidence);

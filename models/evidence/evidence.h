@@ -26,6 +26,7 @@ struct Evidence {
     char machine[KEY_TEXT_BYTES];    /* that was measured */
     double value[MACHINE_MOST_KEYS]; /* of that one's keys */
     char *text;                      /* which the cells point into */
+    uint64_t hash;                   /* of that */
     int64_t row_count;
     int column_count;
     EvidenceCell cells[]; /* the headings, then row by row */
