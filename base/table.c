@@ -56,11 +56,10 @@ static int count_headings(const Records *records, TableHeading is_heading) {
     return count;
 }
 
-static int count_numbers(const Records *records) {
-    int count = 0;
-    for (int i = 0; i < records->count; i++)
-        count += number_marks(records_cell(records, i)) != 0;
-    return count;
+static bool has_numbers(const Records *records, int wanted) {
+    for (int i = 0; i < records->count && wanted > 0; i++)
+        wanted -= number_marks(records_cell(records, i)) != 0;
+    return wanted == 0;
 }
 
 /* A spreadsheet's #N/A or #REF! is a bad cell, and opens no remark. */
@@ -105,7 +104,7 @@ static bool find_header(Table *table, const char *text, TableHeading is_heading,
                 table->header_line = line;
                 table->cells->separator = *separator;
             } else if (*separator == table->cells->separator && best_known > 1 && !is_remark(text)) {
-                in_rows = count_numbers(records) >= CELLS_IN_A_SHAPE;
+                in_rows = has_numbers(records, CELLS_IN_A_SHAPE);
             }
         }
         text += strcspn(text, "\n");
@@ -175,11 +174,11 @@ static bool take_record(Table *table, Records *records, TableHeading is_heading,
     if (records->count == 0 || is_decoration(text) || repeats_header(table, records))
         return true;
     if (line < table->header_line || is_remark(text)) {
-        if (count_numbers(records) >= CELLS_IN_A_SHAPE - 1 && table->skipped_count++ == 0)
+        if (has_numbers(records, CELLS_IN_A_SHAPE - 1) && table->skipped_count++ == 0)
             table->first_skipped_line = line;
         return true;
     }
-    if (count_numbers(records) == 0 && count_headings(records, is_heading) >= CELLS_IN_A_SHAPE)
+    if (!has_numbers(records, 1) && count_headings(records, is_heading) >= CELLS_IN_A_SHAPE)
         return error_set(error, ERROR_INPUT,
                          "this header differs from the one on line %" PRId64 "; give each table its own file",
                          table->header_line);
@@ -313,6 +312,8 @@ static unsigned likely_mark(const struct TableCells *cells, const char *cell) {
 const char *table_value(const Table *table, int64_t row, int column, char number[TABLE_NUMBER_BYTES],
                         Error *error) {
     const char *cell = table_cell(table, row, column);
+    if (number_is_plain(cell) && strlen(cell) < TABLE_NUMBER_BYTES)
+        return memcpy(number, cell, strlen(cell) + 1);
     char with_comma[TABLE_NUMBER_BYTES];
     const bool point_reads = number_rewrite(cell, MARK_POINT, number);
     if (!number_rewrite(cell, MARK_COMMA, with_comma))

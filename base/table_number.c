@@ -81,8 +81,15 @@ bool number_rewrite(const char *text, unsigned mark, char number[TABLE_NUMBER_BY
     return digit_count > 0 && !*from;
 }
 
+bool number_is_plain(const char *text) {
+    const char *end = text;
+    while (*end >= '0' && *end <= '9')
+        end++;
+    return end > text && !*end;
+}
+
 unsigned number_marks(const char *text) {
-    if (*text && !text[strspn(text, digits)])
+    if (number_is_plain(text))
         return MARK_EITHER;
     char number[TABLE_NUMBER_BYTES] = "";
     return (number_rewrite(text, MARK_POINT, number) ? MARK_POINT : 0U) |

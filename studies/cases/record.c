@@ -47,11 +47,20 @@ static json_t *string_from(Text *text) {
     return string;
 }
 
+/* The same for a text without a word of the user's, which needs no check that it is UTF-8. */
+static json_t *own_string_from(Text *text) {
+    json_t *string = text->failed       ? NULL
+                     : text->length > 0 ? json_stringn_nocheck(text->data, text->length)
+                                        : json_null();
+    text_free(text);
+    return string;
+}
+
 json_t *record_schedule(const Family *family, const Schedule *schedule) {
     Text text = {0};
     if (schedule)
         schedule_format(family, schedule, &text);
-    return string_from(&text);
+    return own_string_from(&text);
 }
 
 /* A record that lacks a field for want of memory is dropped whole. */
@@ -141,13 +150,17 @@ static bool is_assumed(const Machine *machine, const Problem *problem, int key) 
     return machine->origin[key] == ORIGIN_ASSUMED && job_reads_key(&(Job){machine, problem}, key);
 }
 
+static void put_assumed_count(json_t **record, const Machine *machine, const Problem *problem) {
+    int count = 0;
+    for (int i = 0; i < machine->family->machine_keys.count; i++)
+        count += is_assumed(machine, problem, i);
+    put(record, "assumed_count", json_integer(count));
+}
+
 static void put_provenance(json_t **record, const Provenance *provenance, const Problem *problem) {
     const Machine *machine = provenance->machine;
     char hash[24]; /* the prefix keeps a spreadsheet from reading it as a number */
     snprintf(hash, sizeof hash, "0x%016" PRIx64, machine_hash(machine));
-    int assumed_count = 0;
-    for (int i = 0; i < machine->family->machine_keys.count; i++)
-        assumed_count += is_assumed(machine, problem, i);
     put(record, "machine", record_string(machine->name));
     put(record, "machine_file", record_string(machine->path));
     put(record, "machine_hash", json_string(hash));
@@ -155,7 +168,7 @@ static void put_provenance(json_t **record, const Provenance *provenance, const 
     put(record, "engine", json_string(engine_name(provenance->engine)));
     put(record, "exact", json_boolean(provenance->exact));
     put(record, "model_version", json_integer(MODEL_VERSION));
-    put(record, "assumed_count", json_integer(assumed_count));
+    put_assumed_count(record, machine, problem);
     put(record, "validation", record_string(machine->validation));
 }
 
@@ -224,7 +237,7 @@ static void put_energy(json_t **record, const Machine *machine, const Result *re
     put(record, "throttled", result ? json_boolean(result->is_throttled) : json_null());
     put(record, "over_limit", result ? json_boolean(energy_is_over_limit(machine, result)) : json_null());
     put(record, "energy_checked", result ? json_boolean(energy_is_checked(machine, result)) : json_null());
-    put(record, "energy_validation", string_from(&validation));
+    put(record, "energy_validation", own_string_from(&validation));
 }
 
 static void put_ranks(json_t **record, const Machine *machine, const Result *result) {
@@ -254,7 +267,7 @@ static void put_grounds(json_t **record, const Machine *machine, const Result *r
             text_printf(&values, "%s%s=%s", values.length ? "," : "", keys.keys[i].name,
                         key_format(&keys.keys[i], machine->value[i], value));
     }
-    put(record, "causes", string_from(&causes));
+    put(record, "causes", own_string_from(&causes));
     put(record, "machine_values", string_from(&values));
 }
 
@@ -265,10 +278,11 @@ json_t *record_problem(const Problem *problem) {
     return record;
 }
 
-json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
+/* A field that is there already keeps its place. */
+static json_t *fill_row(json_t *record, const Provenance *provenance, const Outcome *outcome) {
+    const bool is_new = json_object_size(record) == 0;
     const Result *result = outcome->result;
     const Problem *problem = result ? &result->problem : outcome->problem;
-    json_t *record = json_object();
     put(&record, "name", unless_empty(outcome->name));
     put(&record, "status", record_string(result ? "ok" : outcome->status));
     put_problem(&record, problem);
@@ -277,7 +291,10 @@ json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
     put(&record, "schedule",
         record_schedule(provenance->machine->family, result ? &result->schedule : outcome->schedule));
     put_figures(&record, result);
-    put_provenance(&record, provenance, problem);
+    if (is_new)
+        put_provenance(&record, provenance, problem);
+    else
+        put_assumed_count(&record, provenance->machine, problem);
     Verdict verdict = {0};
     if (result)
         verdict_make(provenance->machine, result, &verdict);
@@ -295,6 +312,17 @@ json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
     put_variants(&record, problem);
     put_ranks(&record, provenance->machine, result);
     return record;
+}
+
+json_t *record_row(const Provenance *provenance, const Outcome *outcome) {
+    return fill_row(json_object(), provenance, outcome);
+}
+
+json_t *record_next_row(json_t *last, const Provenance *provenance, const Outcome *outcome) {
+    if (last && last->refcount == 1)
+        return fill_row(last, provenance, outcome);
+    json_decref(last);
+    return record_row(provenance, outcome);
 }
 
 json_t *record_counters(const Family *family, const Counters *counters) {

@@ -29,6 +29,9 @@ typedef struct {
 
 /* The scalar fields, always the same ones in the same order, null where there is no value. */
 json_t *record_row(const Provenance *provenance, const Outcome *outcome);
+/* The same, and quicker in a table. Takes over `last`, which is NULL or a row of the same provenance, and
+ * fills it anew unless someone else has kept it. */
+json_t *record_next_row(json_t *last, const Provenance *provenance, const Outcome *outcome);
 /* Only the fields from m to conv. */
 json_t *record_problem(const Problem *problem);
 /* A row, and with a result `other_kernels_us`, `other_kernels`, `breakdown`, `utilisation`, `counters`,

@@ -20,15 +20,18 @@ static void append_cell(Text *text, const char *cell) {
     const bool is_formula = first && strchr("=+-@\t\r", first);
     /* Other separators and comment marks are quoted too, so that no reader has to guess. */
     const bool quoted = strpbrk(cell, ",\"\n\r;\t|#") || cell[0] == ' ';
-    text_append(text, "\"", quoted ? 1 : 0);
-    text_append(text, "'", is_formula ? 1 : 0);
+    if (quoted)
+        text_append(text, "\"", 1);
+    if (is_formula)
+        text_append(text, "'", 1);
     for (const char *quote = strchr(cell, '"'); quote; quote = strchr(cell, '"')) {
         text_append(text, cell, (size_t)(quote + 1 - cell));
         text_append(text, "\"", 1);
         cell = quote + 1;
     }
     text_append(text, cell, strlen(cell));
-    text_append(text, "\"", quoted ? 1 : 0);
+    if (quoted)
+        text_append(text, "\"", 1);
 }
 
 static void append_value(Text *text, const json_t *value) {
@@ -41,7 +44,8 @@ static void append_value(Text *text, const json_t *value) {
         snprintf(number, sizeof number, "%.*g", SIGNIFICANT_DIGITS, json_real_value(value));
     else if (json_is_boolean(value))
         number[0] = json_is_true(value) ? '1' : '0';
-    text_append(text, number, strlen(number));
+    if (*number)
+        text_append(text, number, strlen(number));
 }
 
 /* Columns before `status` are a sweep's varied keys, whatever their names. */
@@ -68,14 +72,24 @@ json_t *record_csv_columns(const json_t *first) {
     return NULL;
 }
 
+/* Most columns follow each other as the fields do, so the field at `*next` is tried before any is looked up.
+ */
+static const json_t *next_field(json_t *row, void **next, const char *name) {
+    void *field =
+        *next && strcmp(json_object_iter_key(*next), name) == 0 ? *next : json_object_iter_at(row, name);
+    *next = json_object_iter_next(row, field);
+    return json_object_iter_value(field);
+}
+
 /* A NULL row is the header. */
 static void append_line(const json_t *columns, const json_t *row, Text *text) {
     const size_t count = json_array_size(columns);
     text->failed |= !columns;
+    void *next = NULL;
     for (size_t i = 0; i < count; i++) {
         const json_t *name = json_array_get(columns, i);
         text_append(text, ",", i > 0 ? 1 : 0);
-        append_value(text, row ? json_object_get(row, json_string_value(name)) : name);
+        append_value(text, row ? next_field((json_t *)row, &next, json_string_value(name)) : name);
     }
     text_append(text, "\n", 1);
 }

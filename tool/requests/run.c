@@ -10,7 +10,16 @@ typedef struct {
     const Cases *cases;
     CaseLog log;
     Basis basis;
+    json_t *row; /* the last one in CSV */
 } Listing;
+
+static json_t *make_row(Listing *listing, const Outcome *outcome) {
+    const Request *request = listing->request;
+    if (request->reply->format != FORMAT_CSV)
+        return case_record(request, outcome);
+    listing->row = record_next_row(listing->row, &request->provenance, outcome);
+    return json_incref(listing->row);
+}
 
 static bool add_case(void *context, int64_t index, const Outcome *outcome, Error *error) {
     Listing *listing = context;
@@ -18,14 +27,17 @@ static bool add_case(void *context, int64_t index, const Outcome *outcome, Error
     case_log_add(&listing->log, listing->cases, index, outcome);
     pictures_add_layer(request->pictures, outcome->name, listing->cases->workload.layers[index].count,
                        outcome->result, outcome->status);
-    json_t *row = case_record(request, outcome);
+    json_t *row = make_row(listing, outcome);
     basis_add_row(&listing->basis, row);
     return reply_row(request->reply, row, error);
 }
 
 static bool list_cases(const Request *request, const Cases *cases, Error *error) {
     Listing listing = {request, cases};
-    if (!cases_run(cases, request->machine, &request->sim, request->jobs, add_case, &listing, error))
+    const bool ok =
+        cases_run(cases, request->machine, &request->sim, request->jobs, add_case, &listing, error);
+    json_decref(listing.row);
+    if (!ok)
         return false;
     caption_unaligned(request, &listing.log);
     basis_tell(request, &listing.basis);

@@ -19,6 +19,7 @@ typedef struct {
     Form form;
     const char *keys[TABLE_MOST_COLUMNS]; /* our name for each column that is read as a value, else NULL */
     int name_column;
+    bool has_subject; /* in some column */
 } Reader;
 
 /* Other tools' headings, and ours for them. */
@@ -167,6 +168,7 @@ static int own_column(const Table *table, const char *key) {
 static void assign_columns(Reader *reader, const WorkloadOptions *options) {
     const Table *table = reader->table;
     reader->name_column = find_column(table, "name");
+    reader->has_subject = find_subject(table, -1) >= 0;
     Text ignored = {0};
     for (int column = 0; column < table->column_count; column++) {
         const char *heading = table->columns[column];
@@ -246,7 +248,7 @@ static bool read_layer(const Reader *reader, int64_t row, const char *name, Laye
         problem->convolution = convolution_default();
         problem->convolution.n = problem->batch;
     }
-    if (problem->is_convolution || find_subject(reader->table, row) > 0)
+    if (problem->is_convolution || (reader->has_subject && find_subject(reader->table, row) > 0))
         problem->batch = 1;
     const bool cells_read = read_cells(reader, row, layer, fault);
     /* Lists of layers say groups=1 of each that is not a grouped convolution. */
