@@ -3,7 +3,6 @@
 #include "base/arith.h"
 #include "base/text.h"
 
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,11 +42,6 @@ Dtype dtype_of_results(Dtype dtype) {
     if (dtype == DTYPE_FP8 || dtype == DTYPE_FP4)
         return DTYPE_BF16;
     return dtype == DTYPE_INT8 ? DTYPE_INT32 : dtype;
-}
-
-int64_t dtype_span_bytes(Dtype dtype, int64_t elements) {
-    const int bits = dtype_bits(dtype);
-    return bits < CHAR_BIT ? ceil_div(elements, CHAR_BIT / bits) : elements * (bits / CHAR_BIT);
 }
 
 bool dtype_parse(const char *text, Dtype *dtype, Error *error) {

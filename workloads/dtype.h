@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_DTYPE_H
 #define WORKLOADS_DTYPE_H
 
+#include "base/arith.h"
 #include "base/error.h"
 
 #include <limits.h>
@@ -41,7 +42,10 @@ Dtype dtype_stored(Dtype dtype);
 /* The type of a product's results, unless a problem names another. */
 Dtype dtype_of_results(Dtype dtype);
 /* Of so many elements side by side, rounded up. */
-int64_t dtype_span_bytes(Dtype dtype, int64_t elements);
+static inline int64_t dtype_span_bytes(Dtype dtype, int64_t elements) {
+    const int bits = dtype_bits(dtype);
+    return bits < CHAR_BIT ? ceil_div(elements, CHAR_BIT / bits) : elements * (bits / CHAR_BIT);
+}
 
 /* Takes the usual spellings too (f32, half, torch.float16), in any letter case. */
 bool dtype_parse(const char *text, Dtype *dtype, Error *error);

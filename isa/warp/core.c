@@ -10,21 +10,23 @@
 enum { LEAST_MEASURED_ISSUES = 256 };
 
 typedef struct {
-    int next, trips_done;
-    WarpPipe pipe;       /* of the next instruction */
-    double queue_cycles; /* likewise */
-    double free_at;      /* when its last instruction let go of it */
-    double woken_at;     /* likewise, or when its barrier opened */
-    double ready_at;     /* when its operands are there too; infinite at a barrier and after the end */
-    double written_at[WARP_GROUPS];
-    double batch_ends_at, earlier_batch_ends_at; /* of its wgmmas */
-} Warp;
-
-typedef struct {
     double now; /* nothing can be issued sooner */
     double free_at;
     double pipe_free_at[WARP_PIPE_MEMORY];
 } Scheduler;
+
+typedef struct {
+    int next, trips_done;
+    Scheduler *scheduler;
+    WarpPipe pipe;        /* of the next instruction */
+    double *pipe_free_at; /* likewise */
+    double queue_cycles;  /* likewise */
+    double free_at;       /* when its last instruction let go of it */
+    double woken_at;      /* likewise, or when its barrier opened */
+    double ready_at;      /* when its operands are there too; infinite at a barrier and after the end */
+    double written_at[WARP_GROUPS];
+    double batch_ends_at, earlier_batch_ends_at; /* of its wgmmas */
+} Warp;
 
 typedef struct {
     const WarpProgram *program;
@@ -42,7 +44,7 @@ static double later(double a, double b) {
     return a > b ? a : b;
 }
 
-static void decode(const Core *core, Warp *warp, double woken_at) {
+static inline void decode(Core *core, Warp *warp, double woken_at) {
     warp->woken_at = woken_at;
     if (warp->next == core->program->count) {
         warp->ready_at = INFINITY;
@@ -50,6 +52,8 @@ static void decode(const Core *core, Warp *warp, double woken_at) {
     }
     const WarpInstruction *instruction = &core->program->instructions[warp->next];
     warp->pipe = warp_pipe(instruction->op);
+    warp->pipe_free_at =
+        warp->pipe == WARP_PIPE_MEMORY ? &core->memory_free_at : &warp->scheduler->pipe_free_at[warp->pipe];
     warp->queue_cycles = instruction->queue_cycles;
     warp->ready_at = woken_at;
     if (instruction->reads != WARP_NO_GROUP)
@@ -79,6 +83,8 @@ static void start(Core *core, const WarpProgram *program, WarpResidents resident
     const double apart_cycles = loops ? warp_busiest_cycles(program, residents) / residents.blocks : 0;
     for (int i = 0; i < core->warp_count; i++) {
         const int block = i / residents.warps;
+        core->warps[i].scheduler = &core->schedulers[i % residents.schedulers];
+        core->warps[i].pipe_free_at = &core->memory_free_at; /* should the program be empty */
         core->warps[i].free_at = block * apart_cycles;
         decode(core, &core->warps[i], core->warps[i].free_at);
     }
@@ -91,15 +97,11 @@ static void arrive(Core *core, int index, double opens_at) {
         return;
     core->arrived[block] = 0;
     for (int i = block * core->residents.warps; i < (block + 1) * core->residents.warps; i++) {
-        Scheduler *scheduler = &core->schedulers[i % core->residents.schedulers];
+        Scheduler *scheduler = core->warps[i].scheduler;
         decode(core, &core->warps[i], opens_at);
         if (scheduler->now > opens_at)
             scheduler->now = later(opens_at, scheduler->free_at);
     }
-}
-
-static double *pipe_free_at(Core *core, Scheduler *scheduler, WarpPipe pipe) {
-    return pipe == WARP_PIPE_MEMORY ? &core->memory_free_at : &scheduler->pipe_free_at[pipe];
 }
 
 static WarpState pipe_stall(const Warp *warp) {
@@ -129,7 +131,7 @@ static void issue(Core *core, Scheduler *scheduler, int index) {
     Warp *warp = &core->warps[index];
     const WarpInstruction *instruction = &core->program->instructions[warp->next];
     const double count = instruction->count;
-    double *pipe = pipe_free_at(core, scheduler, warp->pipe);
+    double *pipe = warp->pipe_free_at;
     count_stalls(core, warp, *pipe - warp->queue_cycles);
     scheduler->now = scheduler->free_at = core->now + count * instruction->issue_cycles;
     const double paced_at = later(scheduler->free_at, core->now + count * instruction->warp_cycles);
@@ -153,8 +155,8 @@ static void issue(Core *core, Scheduler *scheduler, int index) {
         decode(core, warp, warp->free_at);
 }
 
-static double issuable_at(Core *core, Scheduler *scheduler, const Warp *warp) {
-    return later(warp->ready_at, *pipe_free_at(core, scheduler, warp->pipe) - warp->queue_cycles);
+static double issuable_at(const Warp *warp) {
+    return later(warp->ready_at, *warp->pipe_free_at - warp->queue_cycles);
 }
 
 static double run_issue_cycles(const Core *core, const Warp *warp) {
@@ -163,13 +165,13 @@ static double run_issue_cycles(const Core *core, const Warp *warp) {
 }
 
 /* A real scheduler fits a few multiply-adds in among a longer run of other instructions, so they go first. */
-static int overtaker_of(Core *core, Scheduler *scheduler, int oldest) {
+static int overtaker_of(const Core *core, int oldest) {
     const Warp *first = &core->warps[oldest];
     if (first->pipe == WARP_PIPE_VECTOR)
         return oldest;
     for (int i = oldest + core->residents.schedulers; i < core->warp_count; i += core->residents.schedulers) {
         const Warp *warp = &core->warps[i];
-        if (warp->pipe == WARP_PIPE_VECTOR && issuable_at(core, scheduler, warp) <= core->now &&
+        if (warp->pipe == WARP_PIPE_VECTOR && issuable_at(warp) <= core->now &&
             run_issue_cycles(core, warp) < run_issue_cycles(core, first))
             return i;
     }
@@ -181,9 +183,9 @@ static bool try_to_issue(Core *core, int which) {
     Scheduler *scheduler = &core->schedulers[which];
     double soonest = INFINITY;
     for (int i = which; i < core->warp_count; i += core->residents.schedulers) {
-        const double at = issuable_at(core, scheduler, &core->warps[i]);
+        const double at = issuable_at(&core->warps[i]);
         if (at <= core->now) {
-            issue(core, scheduler, overtaker_of(core, scheduler, i));
+            issue(core, scheduler, overtaker_of(core, i));
             return true;
         }
         soonest = at < soonest ? at : soonest;
@@ -198,12 +200,14 @@ static double run(Core *core, int64_t issues) {
     int first = 0; /* the schedulers take turns at winning ties */
     while (issues > 0) {
         int which = first;
-        for (int i = 0; i < core->residents.schedulers; i++)
-            if (core->schedulers[i].now < core->schedulers[which].now)
-                which = i;
-        if (isinf(core->schedulers[which].now))
+        double now = core->schedulers[first].now;
+        for (int i = 0; i < core->residents.schedulers; i++) {
+            which = core->schedulers[i].now < now ? i : which;
+            now = core->schedulers[i].now < now ? core->schedulers[i].now : now;
+        }
+        if (now == INFINITY)
             break;
-        core->now = core->schedulers[which].now;
+        core->now = now;
         if (try_to_issue(core, which)) {
             issues--;
             times += core->now;
@@ -250,6 +254,5 @@ WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents) {
     const int64_t window = rounds * round;
     const double earlier = run(&core, window);
     const double window_cycles = (run(&core, window) - earlier) / (double)window;
-    const double least = later(warp_busiest_cycles(program, residents), warp_serial_cycles(program));
-    return report(&core, later(least, window_cycles / (double)rounds));
+    return report(&core, later(warp_least_cycles(program, residents), window_cycles / (double)rounds));
 }

@@ -8,22 +8,16 @@
 #include <string.h>
 
 #define MNEMONIC(constant, mnemonic, pipe, class) mnemonic,
-#define PIPE(constant, mnemonic, pipe, class) pipe,
 #define CLASS(constant, mnemonic, pipe, class) class,
 
 enum { WORD_BYTES = 4, MOST_BANKS = 64 };
-
-WarpPipe warp_pipe(WarpOp op) {
-    static const WarpPipe pipes[] = {WARP_OPS(PIPE)};
-    return pipes[op];
-}
 
 typedef struct {
     double instructions, issue_cycles, serial_cycles;
     double pipe_cycles[WARP_PIPE_MEMORY + 1];
 } Totals;
 
-static Totals totals_of(const WarpProgram *program) {
+static inline Totals totals_of(const WarpProgram *program) {
     Totals totals = {0};
     int loop_start = program->count;
     double trips = 1;
@@ -48,14 +42,22 @@ static Totals totals_of(const WarpProgram *program) {
     return totals;
 }
 
-double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents) {
-    const Totals totals = totals_of(program);
+static double busiest_of(Totals totals, WarpResidents residents) {
     double math = 0;
     for (int pipe = WARP_PIPE_INTEGER; pipe < WARP_PIPE_MEMORY; pipe++)
         math = greater(math, totals.pipe_cycles[pipe]);
     return residents.blocks * residents.warps *
            greater(greater(totals.issue_cycles, math) / residents.schedulers,
                    totals.pipe_cycles[WARP_PIPE_MEMORY]);
+}
+
+double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents) {
+    return busiest_of(totals_of(program), residents);
+}
+
+double warp_least_cycles(const WarpProgram *program, WarpResidents residents) {
+    const Totals totals = totals_of(program);
+    return greater(busiest_of(totals, residents), totals.serial_cycles);
 }
 
 double warp_serial_cycles(const WarpProgram *program) {

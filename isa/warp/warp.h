@@ -116,6 +116,8 @@ WarpRun warp_run_steadily(const WarpProgram *program, WarpResidents residents);
 double warp_busiest_cycles(const WarpProgram *program, WarpResidents residents);
 /* What one warp's pass takes if it waits for nothing but its own instructions' issue. */
 double warp_serial_cycles(const WarpProgram *program);
+/* The greater of those two. */
+double warp_least_cycles(const WarpProgram *program, WarpResidents residents);
 /* What it takes of the load-store pipe. */
 double warp_memory_cycles(const WarpProgram *program);
 /* Instructions in one pass. */
@@ -129,7 +131,13 @@ void warp_count(const WarpProgram *program, double warps, Counters *counters);
 /* Cycles of the banks for one access of `bytes` (4, 8 or 16) a lane at these byte addresses. */
 int warp_bank_passes(const int64_t addresses[WARP_LANES], int bytes, int banks);
 
-WarpPipe warp_pipe(WarpOp op);
+#define WARP_OP_PIPE(constant, mnemonic, pipe, class) pipe,
+
+static inline WarpPipe warp_pipe(WarpOp op) {
+    static const WarpPipe pipes[] = {WARP_OPS(WARP_OP_PIPE)};
+    return pipes[op];
+}
+
 void warp_print_program(const WarpProgram *program, Text *text);
 void warp_print_stalls(const WarpRun *run, Text *text);
 

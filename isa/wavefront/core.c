@@ -95,13 +95,13 @@ static void issue_matrix(Cu *cu, Wavefront *wavefront, int repeat) {
     wavefront->now = last_issue + CU_TURN_CYCLES;
 }
 
-static void hold_matrix_unit(Cu *cu, const Wavefront *wavefront, const WaveInstruction *access) {
-    double *owed = &cu->owed_cycles[wavefront->simd];
-    *owed += registers_moved(access) * cu->timing->transfer_cycles;
+static void hold_matrix_unit(Cu *cu, int simd, int64_t now, double transfer_cycles) {
+    double *owed = &cu->owed_cycles[simd];
+    *owed += transfer_cycles;
     const int64_t cycles = (int64_t)*owed;
     *owed -= (double)cycles;
     if (cycles > 0)
-        occupy(&cu->free_at[CU_MATRIX][wavefront->simd], wavefront->now, cycles);
+        occupy(&cu->free_at[CU_MATRIX][simd], now, cycles);
 }
 
 /* The accesses of a run join the queues together, as far as the counter has room for them. */
@@ -114,22 +114,25 @@ static void issue_memory(Cu *cu, Wavefront *wavefront, const WaveInstruction *ru
     const int transfer_cycles = through_l1 ? 0 : port_cycles(cu->timing, run);
     /* A store holds its wavefront while the data leaves the registers. */
     const int held_cycles = run->opcode == WAVE_LDS_WRITE ? transfer_cycles : CU_TURN_CYCLES;
-    int64_t *port = &cu->free_at[CU_LDS_PORT][wavefront->simd / SIMDS_A_PORT];
+    const double matrix_cycles = registers_moved(run) * cu->timing->transfer_cycles;
+    const int simd = wavefront->simd;
+    int64_t *port = &cu->free_at[CU_LDS_PORT][simd / SIMDS_A_PORT];
     int64_t *memory = &cu->free_at[through_l1 ? CU_L1 : CU_LDS_BANKS][0];
+    int64_t *ends = wavefront->ends[counter];
     const int64_t queued = wavefront->now;
     for (; wavefront->part < run->repeat; wavefront->part++) {
-        const int64_t wanted = turn_from(wavefront->now, wavefront->simd);
-        await(wavefront, counter, limit - 1);
-        if (wavefront->now > wanted)
+        const int64_t now = turn_from(wavefront->now, simd);
+        if (ends[(wavefront->issued[counter] - (unsigned)limit) % HISTORY] > now) {
+            await(wavefront, counter, limit - 1);
             return;
+        }
         const int64_t sent = through_l1 ? 0 : occupy(port, queued, transfer_cycles);
         const int64_t served = occupy(memory, queued, passes);
-        const int64_t soonest = wavefront->now + max64(transfer_cycles, passes);
-        wavefront->ends[counter][wavefront->issued[counter]++ % HISTORY] =
-            max64(max64(sent, served), soonest) + latency_cycles;
-        if (cu->timing->transfer_cycles > 0)
-            hold_matrix_unit(cu, wavefront, run);
-        wavefront->now += held_cycles;
+        const int64_t soonest = now + max64(transfer_cycles, passes);
+        ends[wavefront->issued[counter]++ % HISTORY] = max64(max64(sent, served), soonest) + latency_cycles;
+        if (matrix_cycles > 0)
+            hold_matrix_unit(cu, simd, now, matrix_cycles);
+        wavefront->now = now + held_cycles;
     }
     wavefront->part = 0;
     wavefront->next++;

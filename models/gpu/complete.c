@@ -26,7 +26,8 @@ static double choose_instruction(const Machine *machine, GpuBlock *block) {
     GpuBlock trial = *block;
     double best = 0;
     bool best_fits = false;
-    for (trial.instruction = 0; trial.instruction < GPU_INSTRUCTION_COUNT; trial.instruction++) {
+    const int64_t last = block->kernel == GPU_SIMT ? GPU_FMA : GPU_INSTRUCTION_COUNT - 1;
+    for (trial.instruction = GPU_FMA; trial.instruction <= last; trial.instruction++) {
         if (!gpu_offers(machine, &trial, NULL) || !gpu_is_usual(machine, &trial))
             continue;
         const GpuShape shape = gpu_instruction_shape(&trial);
@@ -74,7 +75,7 @@ double gpu_peak_gb_per_s(const Machine *machine) {
 }
 
 bool gpu_accepts(const Job *job, Error *error) {
-    if (gpu_peak_gflops(job) > 0)
+    if (peak_fmas_per_cycle(job, GPU_SIMT) > 0 || peak_fmas_per_cycle(job, GPU_MULTISTAGE) > 0)
         return true;
     return error_set(error, ERROR_REFUSED, "%s has no unit that multiplies %s", job->machine->name,
                      dtype_name(job->problem->dtype));

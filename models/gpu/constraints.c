@@ -263,11 +263,21 @@ ON_SCHEDULE(step_rule, step_holds_instructions)
 ON_SCHEDULE(scales_rule, step_has_one_scale)
 ON_SCHEDULE(pipeline_rule, pipeline_works)
 ON_SCHEDULE(tmem_rule, gpu_tmem_fits)
-ON_SCHEDULE(pair_rule, pair_works)
 ON_SCHEDULE(core_rule, core_allows)
 ON_SCHEDULE(shared_memory_rule, buffers_fit)
 
+/* A search asks these two of every schedule, and most need no block for the answer. */
+static bool pair_rule(const Job *job, const Schedule *schedule, Error *why) {
+    if (schedule->value[GPU_PAIR] <= 0)
+        return true;
+    const GpuBlock block = gpu_block(job, schedule);
+    return pair_works(job->machine, &block, why);
+}
+
 static bool cluster_rule(const Job *job, const Schedule *schedule, Error *why) {
+    const int64_t *value = schedule->value;
+    if (value[GPU_CLUSTER_M] == 1 && value[GPU_CLUSTER_N] == 1 && value[GPU_PING_PONG] <= 0)
+        return true;
     const GpuBlock block = gpu_block(job, schedule);
     return cluster_works(job->machine, &block, schedule->value[GPU_PERSISTENT], why);
 }

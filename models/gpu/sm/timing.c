@@ -150,10 +150,6 @@ static bool waits_in_shared_memory(const GpuBlock *block) {
     return block->kernel != GPU_SIMT && !sm_carries(block, OPERAND_A) && !sm_carries(block, OPERAND_B);
 }
 
-static double least_cycles(const WarpProgram *program, WarpResidents alone) {
-    return fmax(warp_busiest_cycles(program, alone), warp_serial_cycles(program));
-}
-
 static double producer_cycles(const Machine *machine, const GpuBlock *block) {
     return block->kernel == GPU_SPECIALIZED ? machine->value[SM_PRODUCER_STEP_CYCLES] : 0;
 }
@@ -163,8 +159,8 @@ static double producer_cycles(const Machine *machine, const GpuBlock *block) {
 static void split_step(const SmKernel *kernel, WarpResidents alone, double step_cycles, GpuTiming *timing) {
     const WarpProgram fetch = part_of(&kernel->step, 0, kernel->fetch_count);
     const WarpProgram stash = part_of(&kernel->step, kernel->fetch_count, kernel->stash_count);
-    timing->fetch_cycles = least_cycles(&fetch, alone);
-    timing->stash_cycles = least_cycles(&stash, alone);
+    timing->fetch_cycles = warp_least_cycles(&fetch, alone);
+    timing->stash_cycles = warp_least_cycles(&stash, alone);
     timing->multiply_cycles = fmax(0, step_cycles - timing->fetch_cycles - timing->stash_cycles);
 }
 
@@ -257,13 +253,13 @@ static void find_least_time(const Machine *machine, const GpuBlock *block, GpuTi
     timing->step_unit_cycles = warp_busiest_cycles(&kernel.step, alone);
     split_step(&kernel, alone,
                fmax(fmax(refill_cycles(machine, &kernel.step), producer_cycles(machine, block)),
-                    least_cycles(&kernel.step, alone)),
+                    warp_least_cycles(&kernel.step, alone)),
                timing);
     if (waits_in_shared_memory(block)) {
         const WarpProgram products = products_of(&kernel);
         timing->refetch_cycles += warp_serial_cycles(&products);
     }
-    time_tile_end(machine, block, &kernel, least_cycles(&kernel.epilogue, alone), timing);
+    time_tile_end(machine, block, &kernel, warp_least_cycles(&kernel.epilogue, alone), timing);
 }
 
 void sm_least_time(const Machine *machine, const GpuBlock *block, GpuTiming *timing) {
