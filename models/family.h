@@ -105,6 +105,8 @@ typedef struct {
     bool estimates_well;
     /* Optional. Both at once, where that is hardly more work than one. */
     void (*appraise)(const Job *job, const Schedule *schedule, double *bound_us, double *estimate_us);
+    /* Optional. A looser bound for a small part of that work, which sifts a list. */
+    double (*rough_bound_us)(const Job *job, const Schedule *schedule);
     /* Optional. Well-known partial schedules that a search must not lose to. Returns how many. */
     int (*seeds)(const Job *job, Schedule seeds[FAMILY_MOST_SEEDS]);
     /* Optional. Describes how the schedule covers sizes that its tiles do not divide, and makes the

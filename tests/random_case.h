@@ -114,6 +114,12 @@ static inline void mutate_schedule(const Job *job, uint64_t *seed, Schedule *sch
     }
 }
 
+static inline double highest_bound_us(const Job *job, const Schedule *schedule) {
+    const Method *method = job_method(job);
+    return fmax(method->bound_us(job, schedule),
+                method->rough_bound_us ? method->rough_bound_us(job, schedule) : 0);
+}
+
 /* Fails the test with all that is needed to repeat the case. */
 static inline void fail_case(const Job *job, const Schedule *schedule, const char *why) {
     Text text = {0};

@@ -226,11 +226,23 @@ static bool try_neighbours(Search *search) {
     return ok;
 }
 
+/* Whether nothing that has been run, or that the list still holds, can be as fast as is wanted. */
+static bool is_in_vain(const Search *search, const Candidates *ranked, int64_t next) {
+    const double wanted_us = search->options->wanted_us;
+    if (wanted_us <= 0 || search->is_annealed || search->tuning->top[0].time_us <= wanted_us)
+        return false;
+    while (next < ranked->count && ranked->items[next].bound_us > wanted_us)
+        next++;
+    return next == ranked->count;
+}
+
 bool search_branch_and_bound(Search *search, const Candidates *ranked) {
     int64_t next = 0;
     bool ok = run_batch(search, ranked, &next);
     bool has_neighbours = search->simulated.count > 0;
     for (int round = 1, idle = 0; ok && budget_used(search) < 1 && !search_is_stopped(search); round++) {
+        if (is_in_vain(search, ranked, next))
+            break;
         const int64_t before = search->simulated.count;
         const double best = search_score(search, &search->tuning->top[0]);
         const bool list_is_due =

@@ -3,7 +3,7 @@
 #include "base/arith.h"
 #include "models/range.h"
 #include "models/schedule.h"
-#include "tuner/search.h"
+#include "tuner/sieve.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,6 +37,8 @@ typedef struct {
     Candidates ranked;
     double cutoff_us;   /* no estimate above this can make the ranked list */
     Candidates pending; /* listed, and not yet looked at */
+    bool sifts;
+    Sieve sieve;
     Witness *witnesses;
     int64_t witness_count;
     bool is_out_of_memory;
@@ -76,9 +78,11 @@ static void appraise(void *context, int64_t index) {
 static void appraise_pending(Tuner *tuner) {
     Candidates *ranked = &tuner->ranked;
     parallel_for(tuner->search.options->jobs, tuner->pending.count, appraise, tuner);
-    for (int64_t i = 0; i < tuner->pending.count; i++)
+    for (int64_t i = 0; i < tuner->pending.count; i++) {
+        sieve_note_estimate(&tuner->sieve, tuner->pending.items[i].estimate_us);
         if (tuner->pending.items[i].estimate_us <= tuner->cutoff_us)
             tuner->is_out_of_memory |= !candidates_add(ranked, &tuner->pending.items[i]);
+    }
     tuner->witness_count += tuner->pending.count;
     tuner->pending.count = 0;
     if (ranked->count < 2 * (int64_t)MOST_RANKED)
@@ -91,8 +95,10 @@ static void appraise_pending(Tuner *tuner) {
 
 static bool list_one(void *context, const Schedule *schedule) {
     Tuner *tuner = context;
-    if (tuner->witness_count + tuner->pending.count == 2 * (int64_t)MOST_LISTED)
+    if (tuner->witness_count + tuner->pending.count + tuner->sieve.held_count == 2 * (int64_t)MOST_LISTED)
         return false;
+    if (sieve_holds_back(&tuner->sieve, schedule))
+        return true;
     tuner->witnesses[tuner->witness_count + tuner->pending.count].weight = 1;
     tuner->is_out_of_memory |= !candidates_add(&tuner->pending, &(Candidate){.schedule = *schedule});
     if (tuner->pending.count < LISTING_BATCH)
@@ -109,6 +115,8 @@ static void count_exactly(Tuner *tuner, const Survey *survey) {
 
 static bool list_space(Tuner *tuner) {
     Survey survey = {0};
+    if (tuner->sifts)
+        tuner->sieve = sieve_make(&tuner->search, &tuner->pending);
     tuner->pending.count = 0;
     const bool is_whole = survey_list(&tuner->search.chain, MOST_LISTING_STEPS, list_one, tuner, &survey);
     appraise_pending(tuner);
@@ -152,8 +160,8 @@ static void add_seeds(Tuner *tuner, Candidates *list) {
 static void close_funnel(const Tuner *tuner) {
     const Search *search = &tuner->search;
     Funnel *funnel = &search->tuning->funnel;
-    double all = 0;
-    double ruled_out = 0;
+    double all = (double)tuner->sieve.held_count;
+    double ruled_out = sieve_was_right(&tuner->sieve, search) ? all : 0;
     for (int64_t i = 0; i < tuner->witness_count; i++) {
         all += tuner->witnesses[i].weight;
         ruled_out += search_rules_out(search, tuner->witnesses[i].bound_us) ? tuner->witnesses[i].weight : 0;
@@ -303,10 +311,19 @@ bool tune_one_chip(const Job *job, const TuneOptions *options, Tuning *tuning, E
     const int top = (int)clamp64(options->top, TUNE_USUAL_TOP, TUNE_MOST_TOP);
     if (!job_is_accepted(job, error))
         return false;
-    Tuner tuner = {.search = {job, options, tuning, top,
-                              job_method(job)->estimates_well ? WELL_ESTIMATED_HASTE : 1,
-                              .deadline_s = start_s + options->time_limit_s}};
-    const bool ok = tuner_run(&tuner, error);
+    const Search search = {job,
+                           options,
+                           tuning,
+                           top,
+                           job_method(job)->estimates_well ? WELL_ESTIMATED_HASTE : 1,
+                           .deadline_s = start_s + options->time_limit_s};
+    Tuner tuner = {search, .sifts = true};
+    bool ok = tuner_run(&tuner, error);
+    if (!sieve_was_right(&tuner.sieve, &tuner.search) && !tuner.search.stopped) {
+        tuner_close(&tuner);
+        tuner = (Tuner){search};
+        ok = tuner_run(&tuner, error);
+    }
     if (ok && !tuner.search.stopped && range_goes_beyond_p2p(job->machine->family, &tuning->top[0]))
         search_p2p(&tuner.search);
     if (ok)

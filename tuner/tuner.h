@@ -15,6 +15,7 @@ typedef struct {
     int jobs;            /* 0 is one a processor; the answer does not depend on it */
     bool exhaustive;     /* simulate every legal schedule */
     double time_limit_s; /* 0 is none */
+    double wanted_us;    /* if not 0, a slower winner is of no use, and so need not be the best */
     EngineKind engine;   /* with `exact`, of the results; the search itself is native and folded */
     bool exact;
     bool confirm;           /* run the winner on SimGrid too */

@@ -9,7 +9,10 @@
 #include "models/gpu/waits.h"
 #include "workloads/parts.h"
 
+#include <limits.h>
 #include <math.h>
+
+#define SLACK 0.995 /* for what folding may round away */
 
 typedef struct {
     double start;               /* cycles before anything runs */
@@ -206,7 +209,6 @@ static double microseconds(const GpuLaunch *launch, double cycles) {
 }
 
 void gpu_appraise(const Job *job, const Schedule *schedule, double *bound_us, double *estimate_us) {
-    const double slack = 0.995; /* for what folding may round away */
     GpuForecast forecast;
     gpu_forecast(job, schedule, &forecast);
     const GpuBlock *block = &forecast.block;
@@ -224,8 +226,37 @@ void gpu_appraise(const Job *job, const Schedule *schedule, double *bound_us, do
         launch->lanes = max64(launch->lanes, plan.sharers * block->cluster_m * block->cluster_n);
     }
     const GpuSplitTime others = gpu_split_time(job, block, schedule->value[GPU_SPLIT_K]);
-    *bound_us = slack * (microseconds(launch, cycles.least) + others.least_us);
+    *bound_us = SLACK * (microseconds(launch, cycles.least) + others.least_us);
     *estimate_us = microseconds(launch, cycles.likely) + others.likely_us;
+}
+
+/* Only the busiest core's multiplications, and the bytes of A and B at its port and at L2. It takes no timing
+ * of the block, and nothing of the caches. */
+double gpu_rough_bound_us(const Job *job, const Schedule *schedule) {
+    const Machine *machine = job->machine;
+    const Problem *problem = job->problem;
+    if (!problem_has_like_tiles(problem) || schedule->value[GPU_STREAM_K] > 0)
+        return 0;
+    const double *value = machine->value;
+    const GpuCore *core = gpu_core(machine);
+    const GpuBlock block = gpu_block(job, schedule);
+    const double rows = (double)round_up(ceil_div(problem->m, block.tile_m), block.cluster_m);
+    const double columns = (double)round_up(ceil_div(problem->n, block.tile_n), block.cluster_n);
+    const double slices = (double)schedule->value[GPU_SPLIT_K], depth = (double)problem->k / slices;
+    const double tiles = rows * columns * slices * (double)problem->batch;
+    /* A convolution's windows may lie on padding, which is not loaded. */
+    const double a_bits =
+        problem->is_convolution ? 0 : (double)problem->m / rows * dtype_bits(problem->dtype);
+    const double b_bits = (double)problem->n / columns * dtype_bits(gpu_factor_dtype(&block, OPERAND_B));
+    const double bytes = (a_bits + b_bits) * depth / CHAR_BIT;
+    const double tile_cycles =
+        greater((double)(block.tile_m * block.tile_n) * depth / core->fmas_per_cycle(machine, &block),
+                bytes / (block.pair ? 2 : 1) / value[GPU_PORT_BYTES_PER_CYCLE]);
+    const double sharers = greater((double)max64(block.cluster_m, block.cluster_n),
+                                   core->coalescer ? core->coalescer(machine).requests : 1);
+    const double core_us = ceil(tiles / value[MACHINE_CORES]) * tile_cycles / value[MACHINE_CLOCK_MHZ];
+    const double l2_us = tiles * bytes / sharers / value[GPU_L2_GB_PER_S] / 1e3;
+    return SLACK * (floor(gpu_startup_cycles(machine)) / value[MACHINE_CLOCK_MHZ] + greater(core_us, l2_us));
 }
 
 double gpu_bound_us(const Job *job, const Schedule *schedule) {

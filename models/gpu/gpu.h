@@ -298,6 +298,7 @@ bool gpu_kernel(const Job *job, const Schedule *schedule, KernelReport *report, 
 void gpu_traits(const Job *job, const Schedule *schedule, Traits *traits);
 double gpu_bound_us(const Job *job, const Schedule *schedule);
 double gpu_estimate_us(const Job *job, const Schedule *schedule);
+double gpu_rough_bound_us(const Job *job, const Schedule *schedule);
 void gpu_appraise(const Job *job, const Schedule *schedule, double *bound_us, double *estimate_us);
 
 extern const Method gpu_products, gpu_attention, gpu_rows;

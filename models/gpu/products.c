@@ -13,4 +13,5 @@ const Method gpu_products = {
     .bound_us = gpu_bound_us,
     .estimate_us = gpu_estimate_us,
     .appraise = gpu_appraise,
+    .rough_bound_us = gpu_rough_bound_us,
 };

@@ -20,13 +20,14 @@ bool advice_applies(const Family *family, const Problem *problem) {
     return family->row_bytes[0] > 0 && padding_unaligned(problem, family->row_bytes[0]);
 }
 
-static bool simulate(const Trial *trial, const Problem *problem, Result *result) {
+static bool simulate(const Trial *trial, const Problem *problem, double wanted_us, Result *result) {
     const Job job = {trial->machine, problem};
     TuneOptions options = trial->options;
     Error ignored;
     if (!trial->searches)
         return evaluate_schedule(&job, &options.fixed, &(SimOptions){.monitor = options.monitor}, result,
                                  &ignored);
+    options.wanted_us = job_is_distributed(&job) ? 0 : wanted_us;
     options.time_limit_s = trial->deadline_s > 0 ? trial->deadline_s - monotonic_seconds() : 0;
     return (trial->deadline_s == 0 || options.time_limit_s > 0) &&
            best_result(&job, &options, 1, result, &ignored);
@@ -67,7 +68,8 @@ static json_t *advise(const Trial *trial, const Result *result) {
             break;
         if (problem_equal(&padded, &best.problem))
             continue;
-        if (!simulate(trial, &padded, &next) || next.time_us * LEAST_SPEEDUP > best.time_us)
+        const double wanted_us = best.time_us / LEAST_SPEEDUP;
+        if (!simulate(trial, &padded, wanted_us, &next) || next.time_us > wanted_us)
             break;
         best = next;
         best_bytes = family->row_bytes[i];

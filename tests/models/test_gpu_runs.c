@@ -58,7 +58,7 @@ static void check_simgrid(const Job *job, const Schedule *schedule, const Result
 }
 
 static void check_bound(const Job *job, const Schedule *schedule, const Result *result) {
-    if (job_method(job)->bound_us(job, schedule) > result->time_us)
+    if (highest_bound_us(job, schedule) > result->time_us)
         fail_case(job, schedule, "the bound is above the simulated time");
 }
 

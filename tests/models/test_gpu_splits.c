@@ -189,7 +189,7 @@ static bool check_case(const Job *job, const Schedule *schedule) {
     else if (!verdict.with_numbers || !verdict.with_coverage ||
              verdict.other_kernel_count != result.other_kernel_count)
         fail_case(job, schedule, "a part was not verified");
-    else if (job_method(job)->bound_us(job, schedule) > result.time_us)
+    else if (highest_bound_us(job, schedule) > result.time_us)
         fail_case(job, schedule, "the bound is above the simulated time");
     return trace.signal_count > 0;
 }

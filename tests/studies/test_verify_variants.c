@@ -65,7 +65,7 @@ static const char *fault_of_run(const Job *job, const Schedule *schedule, Error 
         return "its printed trace is another";
     if (!(result.peak_fraction > 0 && result.peak_fraction <= 1))
         return "it beats the peak";
-    return job_method(job)->bound_us(job, schedule) > result.time_us ? "it beats the tuner's bound" : NULL;
+    return highest_bound_us(job, schedule) > result.time_us ? "it beats the tuner's bound" : NULL;
 }
 
 static void check_random_variant(const Machine *machine, uint64_t *seed) {

@@ -89,7 +89,7 @@ TEST(the_bound_is_never_above_the_simulated_time) {
             if (!chain_draw(&chain, &seed, 1, &schedule))
                 continue;
             assert_ok(evaluate_schedule(&self->job, &schedule, &(SimOptions){0}, &result, &error), error);
-            if (job_method(&self->job)->bound_us(&self->job, &schedule) > result.time_us)
+            if (highest_bound_us(&self->job, &schedule) > result.time_us)
                 fail_case(&self->job, &result.schedule, "the bound is too high");
         }
         close_case(self);
