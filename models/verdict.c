@@ -49,8 +49,6 @@ static bool has_changed(const Machine *machine, const Result *result, int key) {
 static void doubt_machine(const Machine *machine, const Result *result, Verdict *verdict) {
     const Evidence *evidence = machine->evidence;
     const KeyTable keys = machine->family->machine_keys;
-    if (memcmp(machine->value, evidence->value, sizeof machine->value) == 0)
-        return;
     int changed = 0;
     for (int i = 0; i < keys.count; i++)
         changed += has_changed(machine, result, i);

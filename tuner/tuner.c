@@ -317,6 +317,7 @@ bool tune_one_chip(const Job *job, const TuneOptions *options, Tuning *tuning, E
                            top,
                            job_method(job)->estimates_well ? WELL_ESTIMATED_HASTE : 1,
                            .deadline_s = start_s + options->time_limit_s};
+    /* If the sieve may have held back one of the results, the search is made again without it. */
     Tuner tuner = {search, .sifts = true};
     bool ok = tuner_run(&tuner, error);
     if (!sieve_was_right(&tuner.sieve, &tuner.search) && !tuner.search.stopped) {

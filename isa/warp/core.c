@@ -9,21 +9,22 @@
 /* A short program needs several passes before its mean settles. */
 enum { LEAST_MEASURED_ISSUES = 256 };
 
+/* The pipes of all schedulers lie in one row, and the load-store pipe that they share comes last. */
+enum { SHARED_PIPE = WARP_MOST_SCHEDULERS * WARP_PIPE_MEMORY };
+
 typedef struct {
     double now; /* nothing can be issued sooner */
     double free_at;
-    double pipe_free_at[WARP_PIPE_MEMORY];
 } Scheduler;
 
 typedef struct {
-    int next, trips_done;
-    Scheduler *scheduler;
-    WarpPipe pipe;        /* of the next instruction */
-    double *pipe_free_at; /* likewise */
-    double queue_cycles;  /* likewise */
-    double free_at;       /* when its last instruction let go of it */
-    double woken_at;      /* likewise, or when its barrier opened */
-    double ready_at;      /* when its operands are there too; infinite at a barrier and after the end */
+    int scheduler, next, trips_done;
+    WarpPipe pipe;       /* of the next instruction */
+    int pipe_place;      /* of that in the row */
+    double queue_cycles; /* likewise */
+    double free_at;      /* when its last instruction let go of it */
+    double woken_at;     /* likewise, or when its barrier opened */
+    double ready_at;     /* when its operands are there too; infinite at a barrier and after the end */
     double written_at[WARP_GROUPS];
     double batch_ends_at, earlier_batch_ends_at; /* of its wgmmas */
 } Warp;
@@ -33,7 +34,8 @@ typedef struct {
     WarpResidents residents;
     bool loops;
     int warp_count;
-    double now, memory_free_at, issued_at, ends_at;
+    double now, issued_at, ends_at;
+    double pipe_free_at[SHARED_PIPE + 1];
     double state_cycles[WARP_STATE_COUNT];
     int arrived[WARP_MOST_RESIDENT];
     Scheduler schedulers[WARP_MOST_SCHEDULERS];
@@ -44,7 +46,11 @@ static double later(double a, double b) {
     return a > b ? a : b;
 }
 
-static inline void decode(Core *core, Warp *warp, double woken_at) {
+static int place_of_pipe(const Warp *warp, WarpPipe pipe) {
+    return pipe == WARP_PIPE_MEMORY ? SHARED_PIPE : warp->scheduler * WARP_PIPE_MEMORY + (int)pipe;
+}
+
+static inline void decode(const Core *core, Warp *warp, double woken_at) {
     warp->woken_at = woken_at;
     if (warp->next == core->program->count) {
         warp->ready_at = INFINITY;
@@ -52,8 +58,7 @@ static inline void decode(Core *core, Warp *warp, double woken_at) {
     }
     const WarpInstruction *instruction = &core->program->instructions[warp->next];
     warp->pipe = warp_pipe(instruction->op);
-    warp->pipe_free_at =
-        warp->pipe == WARP_PIPE_MEMORY ? &core->memory_free_at : &warp->scheduler->pipe_free_at[warp->pipe];
+    warp->pipe_place = place_of_pipe(warp, warp->pipe);
     warp->queue_cycles = instruction->queue_cycles;
     warp->ready_at = woken_at;
     if (instruction->reads != WARP_NO_GROUP)
@@ -83,8 +88,7 @@ static void start(Core *core, const WarpProgram *program, WarpResidents resident
     const double apart_cycles = loops ? warp_busiest_cycles(program, residents) / residents.blocks : 0;
     for (int i = 0; i < core->warp_count; i++) {
         const int block = i / residents.warps;
-        core->warps[i].scheduler = &core->schedulers[i % residents.schedulers];
-        core->warps[i].pipe_free_at = &core->memory_free_at; /* should the program be empty */
+        core->warps[i].scheduler = i % residents.schedulers;
         core->warps[i].free_at = block * apart_cycles;
         decode(core, &core->warps[i], core->warps[i].free_at);
     }
@@ -97,7 +101,7 @@ static void arrive(Core *core, int index, double opens_at) {
         return;
     core->arrived[block] = 0;
     for (int i = block * core->residents.warps; i < (block + 1) * core->residents.warps; i++) {
-        Scheduler *scheduler = core->warps[i].scheduler;
+        Scheduler *scheduler = &core->schedulers[core->warps[i].scheduler];
         decode(core, &core->warps[i], opens_at);
         if (scheduler->now > opens_at)
             scheduler->now = later(opens_at, scheduler->free_at);
@@ -131,7 +135,9 @@ static void issue(Core *core, Scheduler *scheduler, int index) {
     Warp *warp = &core->warps[index];
     const WarpInstruction *instruction = &core->program->instructions[warp->next];
     const double count = instruction->count;
-    double *pipe = warp->pipe_free_at;
+    double *pipe = &core->pipe_free_at[warp->pipe_place];
+    double *banks = &core->pipe_free_at[SHARED_PIPE];
+    double *matrix = &core->pipe_free_at[place_of_pipe(warp, WARP_PIPE_MATRIX)];
     count_stalls(core, warp, *pipe - warp->queue_cycles);
     scheduler->now = scheduler->free_at = core->now + count * instruction->issue_cycles;
     const double paced_at = later(scheduler->free_at, core->now + count * instruction->warp_cycles);
@@ -142,9 +148,9 @@ static void issue(Core *core, Scheduler *scheduler, int index) {
     }
     const double result_at = later(paced_at, *pipe) + instruction->latency_cycles;
     if (instruction->bank_cycles > 0)
-        core->memory_free_at = later(core->memory_free_at, core->now) + count * instruction->bank_cycles;
-    if (instruction->stall_cycles > 0 && scheduler->pipe_free_at[WARP_PIPE_MATRIX] > core->now)
-        scheduler->pipe_free_at[WARP_PIPE_MATRIX] += count * instruction->stall_cycles;
+        *banks = later(*banks, core->now) + count * instruction->bank_cycles;
+    if (instruction->stall_cycles > 0 && *matrix > core->now)
+        *matrix += count * instruction->stall_cycles;
     core->state_cycles[WARP_ISSUING] += paced_at - core->now;
     core->state_cycles[pipe_stall(warp)] += warp->free_at - paced_at;
     note_results(core, warp, instruction, result_at);
@@ -155,8 +161,8 @@ static void issue(Core *core, Scheduler *scheduler, int index) {
         decode(core, warp, warp->free_at);
 }
 
-static double issuable_at(const Warp *warp) {
-    return later(warp->ready_at, *warp->pipe_free_at - warp->queue_cycles);
+static double issuable_at(const Core *core, const Warp *warp) {
+    return later(warp->ready_at, core->pipe_free_at[warp->pipe_place] - warp->queue_cycles);
 }
 
 static double run_issue_cycles(const Core *core, const Warp *warp) {
@@ -171,7 +177,7 @@ static int overtaker_of(const Core *core, int oldest) {
         return oldest;
     for (int i = oldest + core->residents.schedulers; i < core->warp_count; i += core->residents.schedulers) {
         const Warp *warp = &core->warps[i];
-        if (warp->pipe == WARP_PIPE_VECTOR && issuable_at(warp) <= core->now &&
+        if (warp->pipe == WARP_PIPE_VECTOR && issuable_at(core, warp) <= core->now &&
             run_issue_cycles(core, warp) < run_issue_cycles(core, first))
             return i;
     }
@@ -183,7 +189,7 @@ static bool try_to_issue(Core *core, int which) {
     Scheduler *scheduler = &core->schedulers[which];
     double soonest = INFINITY;
     for (int i = which; i < core->warp_count; i += core->residents.schedulers) {
-        const double at = issuable_at(&core->warps[i]);
+        const double at = issuable_at(core, &core->warps[i]);
         if (at <= core->now) {
             issue(core, scheduler, overtaker_of(core, i));
             return true;
