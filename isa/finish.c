@@ -69,6 +69,8 @@ static void mark_loops(Trace *trace, const Statement *inner) {
         if (!inner->first_only && outer->depth >= inner->within && inner->ahead_most > outer->loop.reach)
             outer->loop.reach = inner->ahead_most;
     }
+    if (inner->fresh)
+        trace->fresh_axes |= AXIS_BIT(inner->fresh_axis);
     if (inner->op == OP_LOOP)
         trace->looped_axes |= AXIS_BIT(inner->loop.axis);
     if (inner->op == OP_LOOP && loop_is_bounded(&inner->loop))

@@ -254,6 +254,7 @@ typedef struct {
     int64_t tile_count;         /* derived: in the work list */
     AxisSet looped_axes;        /* derived: that some loop cuts */
     AxisSet bounded_axes;       /* derived: likewise, with a bound */
+    AxisSet fresh_axes;         /* derived: at whose start some copy zeroes its slot */
     Axis axes[TRACE_MOST_AXES]; /* those past the count have an extent of 1 */
     Tensor tensors[TRACE_MOST_TENSORS];
     Buffer buffers[TRACE_MOST_BUFFERS];
@@ -330,6 +331,10 @@ static inline bool op_is_loop(Op op) {
 /* Work on tiles by the core itself. */
 static inline bool op_is_arithmetic(Op op) {
     return op >= OP_MOVE && op <= OP_REDUCE;
+}
+
+static inline bool loop_holds(const Trace *trace, const Statement *loop, const Statement *statement) {
+    return statement > loop && statement <= &trace->statements[loop->loop.end];
 }
 
 static inline bool trace_is_queue(const Trace *trace, int buffer) {

@@ -28,8 +28,9 @@ int64_t tile_class_length(const Trace *trace, const TileClass *tile_class, int a
 bool tile_class_is_even(const Trace *trace, const TileClass *tile_class) {
     for (int axis = 0; axis < trace->axis_count; axis++) {
         const Cut cut = tile_class->cuts[axis];
-        if (cut.length > cut.size &&
-            (cut.length % cut.size != 0 || (int64_t)cut.start + cut.length > trace->axes[axis].extent))
+        const bool first_differs = cut.start == 0 && (trace->fresh_axes & AXIS_BIT(axis));
+        if (cut.length > cut.size && (first_differs || cut.length % cut.size != 0 ||
+                                      (int64_t)cut.start + cut.length > trace->axes[axis].extent))
             return false;
     }
     return true;

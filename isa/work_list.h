@@ -25,7 +25,7 @@ Tiling tile_class_tiling(const Trace *trace, const TileClass *tile_class);
  * long as a whole one, but no loop runs on past a cut that is shorter than its tile. */
 int64_t tile_class_length(const Trace *trace, const TileClass *tile_class, int axis);
 
-/* Whether all of a class's tiles lie as much inside its cuts and the axes. */
+/* Whether all of a class's tiles lie as much inside its cuts and the axes, and are as fresh. */
 bool tile_class_is_even(const Trace *trace, const TileClass *tile_class);
 
 /* Numbers the tiles. Part of trace_finish. */

@@ -15,7 +15,6 @@
 /* Actors with different periods cannot all skip whole iterations in one span of time. */
 #define ROUNDING_TOLERANCE 0.004
 #define OVERLOAD_TOLERANCE 0.01
-#define PACE_TOLERANCE 0.001
 
 enum { SPANS_TRIED = 12 };
 
@@ -32,8 +31,6 @@ bool fold_prepare(Run *run) {
     run->probes = malloc((size_t)each * sizeof(Probes));
     if (!run->windows || !run->probes)
         return error_out_of_memory(run->error);
-    for (int depth = 0; depth < each; depth++)
-        run->probes[depth].epoch = -1;
     for (ptrdiff_t i = 0; i < run->actor_count * each; i++)
         run->windows[i].epoch = run->windows[i].run_end = -1;
     for (int i = 0; i < run->actor_count; i++)
@@ -111,27 +108,8 @@ static bool rates_have_settled(const Run *run, const Jump *jump) {
     return true;
 }
 
-/* Blocks that all keep the very same pace do not slide past one another. When they have used up what was
- * loaded ahead, only a resource that falls behind can change that pace. A queue could hide a slow producer
- * for longer. */
-static bool blocks_keep_pace(const Run *run, const Jump *jump) {
-    for (int i = 0; i < run->actor_count; i++) {
-        const Window *window = window_of(run, jump, i);
-        if (!window->running)
-            continue;
-        const Loop *loop = &run->actors[i].cursor.levels[jump->depth].loop->loop;
-        if (loop->synchronises || window->watched < loop->reach + PERIODS_KEPT)
-            return false;
-        for (int age = 0; age < PERIODS_KEPT; age++)
-            if (age >= window->closed ||
-                !is_near(jump->anchor->periods[0], window->periods[age], PACE_TOLERANCE))
-                return false;
-    }
-    return run->trace->has_grid;
-}
-
 /* Actors can start copies faster than a resource passes them, but only until their channels are full. */
-static bool resources_keep_up(const Run *run, const Jump *jump, double tolerance) {
+static bool resources_keep_up(const Run *run, const Jump *jump) {
     for (int resource = 0; resource < run->platform->resource_count; resource++) {
         const bool is_link = run->platform->resources[resource].bytes_per_cycle > 0;
         const double units = fmax(run->platform->resources[resource].engines, 1);
@@ -144,7 +122,7 @@ static bool resources_keep_up(const Run *run, const Jump *jump, double tolerance
             if (!ends_site(run, i) ||
                 (is_link && i + 1 < run->actor_count && run->actors[i + 1].site->links[resource] == link))
                 continue;
-            if (asked > (is_link ? run->layout.bytes_per_cycle[link] : units) * (1 + tolerance))
+            if (asked > (is_link ? run->layout.bytes_per_cycle[link] : units) * (1 + OVERLOAD_TOLERANCE))
                 return false;
             asked = 0;
         }
@@ -169,6 +147,21 @@ static bool timer_moves_along(const Run *run, const Jump *jump, int id) {
     return moves_along(run->streams[id].head->actor, run->streams[id].head->statement, jump);
 }
 
+/* Only flows from shallower loops are probed. A copy from a loop beside the one that jumps, or a parked
+ * actor's, can neither be taken along nor left behind. */
+static bool has_stray_copy(const Run *run, const Jump *jump) {
+    for (const Stream *stream = run->streams; stream < run->streams + run->stream_count; stream++) {
+        for (const Transfer *each = stream->head; each; each = each->next) {
+            const Statement *loop = each->actor->cursor.levels[jump->depth].loop;
+            if (each->statement->depth >= jump->depth &&
+                (is_running(each->actor, jump) ? !loop_holds(run->trace, loop, each->statement)
+                                               : each == stream->head && stream->moving_legs))
+                return true;
+        }
+    }
+    return false;
+}
+
 static double longest_span(const Run *run, const Jump *jump) {
     double span = SIM_MOST_CYCLES - (double)run->now;
     for (int i = 0; i < run->timers.count; i++)
@@ -176,17 +169,12 @@ static double longest_span(const Run *run, const Jump *jump) {
             span = fmin(span, (double)(run->timers.heap[i].at_cycles - run->now - 1));
     for (const Probe *probe = jump->probes->of; probe < jump->probes->of + jump->probes->count; probe++)
         if (probe->bytes_per_cycle > 0)
-            span = fmin(span,
-                        run->engine->remaining_bytes(run->engine, probe->flow) / probe->bytes_per_cycle - 1);
+            span = fmin(span, probe->remaining_bytes / probe->bytes_per_cycle - 1);
     for (int i = 0; i < run->actor_count; i++) {
         const Actor *actor = &run->actors[i];
         if (is_running(actor, jump))
             span = fmin(span, ((double)skippable(actor, jump->depth) + 0.4) *
                                   (jump->in_step ? jump->anchor : window_of(run, jump, i))->periods[0]);
-        for (int s = 0; !is_running(actor, jump) && actor->pending > 0 && s < 2 * run->trace->buffer_count;
-             s++)
-            if (actor->streams[s].moving_legs && actor->streams[s].head->statement->depth >= jump->depth)
-                return 0; /* its rate has not been probed */
     }
     return span;
 }
@@ -330,6 +318,10 @@ static void skip_idling(Run *run, Actor *actor, int depth) {
     run_disturb(run, depth - 1);
 }
 
+static bool probes_suit(const Probes *probes, const Actor *anchor) {
+    return probes->count == 0 || (probes->count > 0 && probes->prober == anchor);
+}
+
 void fold_iteration(Run *run, Actor *actor, int depth) {
     if (!window_observe(run, actor, depth))
         return;
@@ -338,10 +330,10 @@ void fold_iteration(Run *run, Actor *actor, int depth) {
         skip_idling(run, actor, depth);
         return;
     }
-    if (jump.probes->count < 0 || !sort_actors(run, &jump) || !is_running(jump.probes->prober, &jump))
+    if (!probes_suit(jump.probes, actor) || !sort_actors(run, &jump) ||
+        !(jump.in_step || rates_have_settled(run, &jump)))
         return;
-    const bool has_settled = jump.in_step || rates_have_settled(run, &jump);
-    const int64_t span = has_settled || blocks_keep_pace(run, &jump) ? plan_jump(run, &jump) : 0;
-    if (span > 0 && resources_keep_up(run, &jump, has_settled ? OVERLOAD_TOLERANCE : PERIOD_TOLERANCE))
+    const int64_t span = plan_jump(run, &jump);
+    if (span > 0 && !has_stray_copy(run, &jump) && resources_keep_up(run, &jump))
         make_jump(run, &jump, span);
 }

@@ -23,7 +23,7 @@ static bool is_near_end(const Level *level) {
 
 /* The index of a loop around the stretch shows only through the loops inside it: to a copy for first
  * iterations if they are all in their first, and to one that looks ahead if they are all near their ends. */
-static void add_loops(const Run *run, const Cursor *cursor, int inner, int depth, Outset *outset) {
+static void add_loops(const Cursor *cursor, int inner, int depth, Outset *outset) {
     bool shows_start = true;
     bool shows_end = true;
     for (int at = inner; at > 0; at--) {
@@ -31,7 +31,7 @@ static void add_loops(const Run *run, const Cursor *cursor, int inner, int depth
         shows_start &= at > depth || (level->index == 0 && level->loop->loop.primes);
         shows_end &= at > depth || is_near_end(level);
         add_key(outset, shows_start || shows_end ? level->index : -1);
-        for (AxisSet axes = run->fresh_axes; axes != 0; axes &= axes - 1)
+        for (AxisSet axes = cursor->trace->fresh_axes; axes != 0; axes &= axes - 1)
             add_key(outset, level->range[__builtin_ctz(axes)].start == 0);
     }
     add_key(outset, (int64_t)cursor->levels[inner].shape);
@@ -100,6 +100,6 @@ void outset_describe(const Run *run, const Actor *starter, int depth, Outset *ou
     for (const Actor *actor = run->actors; actor < run->actors + run->actor_count; actor++) {
         add_actor(run, actor, outset);
         if (actor->next != actor->end)
-            add_loops(run, &actor->cursor, actor == starter ? depth : actor->next->depth, depth, outset);
+            add_loops(&actor->cursor, actor == starter ? depth : actor->next->depth, depth, outset);
     }
 }

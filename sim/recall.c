@@ -118,7 +118,7 @@ void recall_end_stretches(Run *run, Actor *closer, int depth) {
 static bool is_behind(const Run *run, const Actor *other, const Actor *starter, int depth) {
     for (int at = 1; at <= depth; at++) {
         const Level *level = &starter->cursor.levels[at];
-        if (other->next <= level->loop || other->next > &run->trace->statements[level->loop->loop.end])
+        if (!loop_holds(run->trace, level->loop, other->next))
             return other->next <= level->loop;
         if (other->cursor.levels[at].index != level->index)
             return other->cursor.levels[at].index < level->index;
@@ -190,7 +190,7 @@ bool recall_stretch(Run *run, const Actor *starter, int depth) {
     if (watch->was_short || !watch->is_open)
         return false;
     for (Memory *memory = recall->memories; memory < recall->memories + recall->memory_count; memory++) {
-        if (begins_alike(memory, &watch->outset)) {
+        if (begins_alike(memory, &watch->outset) && memory->cycles < (int64_t)SIM_MOST_CYCLES - run->now) {
             repeat(run, watch, memory);
             return true;
         }

@@ -14,7 +14,6 @@ static void survey_trace(Run *run) {
     for (int role = 0; role < trace->role_count; role++) {
         for (int i = trace->roles[role].first; i < trace->roles[role].end; i++) {
             run->depth = (int)max64(run->depth, trace->statements[i].depth);
-            run->fresh_axes |= trace->statements[i].fresh ? AXIS_BIT(trace->statements[i].fresh_axis) : 0;
             if (trace->statements[i].op == OP_RELEASE)
                 run->releasers[trace->statements[i].to] |= 1U << role;
         }

@@ -140,7 +140,6 @@ typedef struct {
     int64_t events, flows_started;
     int flows_moving;
     int actor_count, stream_count, unfinished, depth;
-    AxisSet fresh_axes; /* at whose start a copy zeroes its slot */
     Actor *actors, *first_ready, *last_ready;
     Team *teams;
     Unit *units;

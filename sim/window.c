@@ -12,7 +12,7 @@
 static bool is_inside(const Run *run, const Statement *loop, const Statement *statement) {
     if (statement->uses_queue)
         return statement->depth > loop->depth; /* another role's */
-    return statement > loop && statement < &run->trace->statements[loop->loop.end];
+    return loop_holds(run->trace, loop, statement);
 }
 
 static void add_stream_phase(const Run *run, const Stream *stream, const Statement *loop, Phase *phase) {
@@ -60,12 +60,9 @@ static Phase measure_state(const Run *run, const Actor *actor, const Statement *
 /* The same flows are found in the same order throughout an epoch. */
 static void probe_flows(const Run *run, const Actor *actor, int depth, int64_t elapsed) {
     Probes *probes = &run->probes[depth];
-    if (probes->epoch == run->epochs[depth] && probes->prober != actor)
-        return;
     int outer = 0;
     for (int shallower = 0; shallower < depth; shallower++)
         outer += run->moving_at_depth[shallower];
-    probes->epoch = run->epochs[depth];
     probes->prober = actor;
     probes->count = 0;
     for (const Stream *stream = run->streams; outer > 0; stream++) {
@@ -99,7 +96,6 @@ static void close_window(const Run *run, const Actor *restrict actor, Window *re
     const double elapsed = (double)(run->now - window->began_at);
     const double share = 1 / (double)window->length;
     window->closed++;
-    window->watched += window->length;
     window->last_length = window->length;
     window->last_began_at = window->began_at;
     window->repeats =
@@ -120,7 +116,6 @@ static void close_window(const Run *run, const Actor *restrict actor, Window *re
 
 static void begin_watching(const Actor *actor, Window *window) {
     window->closed = 0;
-    window->watched = 0;
     window->ageing_cycles = 0;
     memcpy(window->tally, actor->tally, sizeof window->tally);
     if (actor->path)
@@ -148,7 +143,8 @@ bool window_observe(Run *run, Actor *actor, int depth) {
         close_window(run, actor, window, shape, phase);
     else
         begin_watching(actor, window);
-    probe_flows(run, actor, depth, is_open ? run->now - window->began_at : 0);
+    if (!is_open || run->probes[depth].prober == actor)
+        probe_flows(run, actor, depth, is_open ? run->now - window->began_at : 0);
     window->epoch = run->epochs[depth];
     window->index = level->index;
     window->length = window_length(window->closed);

@@ -15,9 +15,9 @@ typedef struct {
     double remaining_bytes, bytes_per_cycle;
 } Probe;
 
-/* Those of one depth. The first actor to open a window in an epoch measures them over each of its own. */
+/* Those of one depth. The last actor to begin watching in an epoch measures them over each of its windows,
+ * and only it can then start a jump. */
 struct Probes {
-    int64_t epoch;
     const Actor *prober;
     int count; /* -1 if there are too many, or the engine cannot show them */
     Probe of[MOST_PROBES];
@@ -39,7 +39,6 @@ struct Window {
     Path path;
     /* The last window that closed, if `closed` is not 0: */
     int closed;
-    int64_t watched; /* iterations, in it and in those before it */
     int64_t last_length, last_began_at;
     bool repeats;                 /* it ended as it began */
     bool drifts;                  /* it ended far from how it began, and may be on its way somewhere */
