@@ -75,17 +75,30 @@ static bool sort_actors(const Run *run, Jump *jump) {
     return parked_until < watched_since;
 }
 
+static bool has_copy_from_before(const Run *run, const Actor *actor, const Jump *jump) {
+    for (int s = 0; actor->pending > 0 && s < 2 * run->trace->buffer_count; s++) {
+        const Transfer *oldest = actor->streams[s].head;
+        if (oldest && oldest->statement->depth >= jump->depth &&
+            oldest->issued_at < actor->windows[jump->depth].last_began_at)
+            return true;
+    }
+    return false;
+}
+
 /* Actors that slide past one another get in each other's way only now and then, so one that waits for copies
- * must be watched for long enough. An iteration that holds loops is long in itself.
+ * must be watched for long enough. An iteration that holds loops is long in itself, unless its copies outlast
+ * it.
  *
  * A core's only actor may also keep a steady period while it falls behind its copies or gains on them. That
  * ends when a buffer runs full or dry, and the period changes then. Blocks that share a core drift for ever.
  */
-static bool is_watched_enough(const Run *run, const Jump *jump, const Window *window) {
+static bool is_watched_enough(const Run *run, const Jump *jump, const Actor *actor) {
+    const Window *window = &actor->windows[jump->depth];
     const bool is_carefree = window->repeats && window->per_iteration[TALLY_STARVED] == 0;
     return window->closed >= PERIODS_KEPT && (run->trace->has_grid || !window->drifts) &&
-           (is_carefree || jump->depth < run->depth || window->last_length >= LEAST_IRREGULAR_WINDOW) &&
-           is_near(window->periods[0], window->periods[1], OWN_PERIOD_TOLERANCE);
+           is_near(window->periods[0], window->periods[1], OWN_PERIOD_TOLERANCE) &&
+           (is_carefree || window->last_length >= LEAST_IRREGULAR_WINDOW ||
+            (jump->depth < run->depth && !has_copy_from_before(run, actor, jump)));
 }
 
 /* Actors that share a site trade time among themselves, so it is their joint rate that must have settled. */
@@ -93,7 +106,7 @@ static bool rates_have_settled(const Run *run, const Jump *jump) {
     double rates[PERIODS_KEPT] = {0};
     for (int i = 0; i < run->actor_count; i++) {
         const Window *window = window_of(run, jump, i);
-        if (window->running && !is_watched_enough(run, jump, window))
+        if (window->running && !is_watched_enough(run, jump, &run->actors[i]))
             return false;
         for (int age = 0; window->running && age < PERIODS_KEPT; age++)
             rates[age] += 1 / window->periods[age];

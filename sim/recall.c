@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* How far a time at the outset may be from the remembered one, as a share of the stretch. */
-#define OUTSET_TOLERANCE 0.0002
+#define OUTSET_TOLERANCE 0.00002
 
 enum {
     MOST_MEMORIES = 48,

@@ -98,6 +98,8 @@ typedef struct {
 
 typedef enum { ACTOR_READY, ACTOR_ASLEEP, ACTOR_BLOCKED, ACTOR_FINISHED } ActorState;
 
+/* A field that changes as a run goes on, here or in the types above, belongs in outset.c, outcome.c and
+ * inherit.c. */
 struct Actor {
     ActorState state;
     const Statement *next, *end;
