@@ -186,33 +186,14 @@ static void add_routes(Layout *layout, const Route *pattern, int index) {
     }
 }
 
-static bool allocate(Layout *layout, size_t sites) {
-    layout->sites = malloc(sites * sizeof(Site));
-    layout->network.bytes_per_cycle = layout->bytes_per_cycle =
-        malloc(sites * PLATFORM_MOST_RESOURCES * sizeof(double));
-    layout->network.routes = layout->routes = malloc(sites * PLATFORM_MOST_ROUTES * sizeof(Route));
-    return layout->sites && layout->bytes_per_cycle && layout->routes;
-}
-
-/* `work` is read only for links that some of the sites share. */
-static void connect_sites(Layout *layout, const Platform *platform, const uint64_t *work, int sites,
-                          uint64_t *seen) {
-    for (int r = 0; r < platform->resource_count; r++) {
-        const Resource *resource = &platform->resources[r];
-        if (resource->bytes_per_cycle > 0 && span_of(resource, sites) == 1)
-            add_own_links(layout, resource, r);
-        else if (resource->bytes_per_cycle > 0)
-            merge_links(layout, resource, r, work, sites, seen);
-    }
-    for (int r = 0; r < platform->route_count; r++)
-        add_routes(layout, &platform->routes[r], r);
-}
-
 bool layout_build(const Platform *platform, uint64_t *work, int sites, bool exact, Layout *layout,
                   Error *error) {
-    uint64_t *seen = malloc((size_t)sites * sizeof *seen);
-    *layout = (Layout){0};
-    if (!seen || !allocate(layout, (size_t)sites)) {
+    const size_t count = (size_t)sites;
+    uint64_t *seen = malloc(count * sizeof *seen);
+    *layout = (Layout){.sites = malloc(count * sizeof(Site)),
+                       .bytes_per_cycle = malloc(count * PLATFORM_MOST_RESOURCES * sizeof(double)),
+                       .routes = malloc(count * PLATFORM_MOST_ROUTES * sizeof(Route))};
+    if (!seen || !layout->sites || !layout->bytes_per_cycle || !layout->routes) {
         free(seen);
         return error_out_of_memory(error);
     }
@@ -220,7 +201,17 @@ bool layout_build(const Platform *platform, uint64_t *work, int sites, bool exac
         work[site] = (uint64_t)site;
     refine_by_links(platform, work, sites);
     merge_sites(layout, work, sites, seen);
-    connect_sites(layout, platform, work, sites, seen);
+    for (int r = 0; r < platform->resource_count; r++) {
+        const Resource *resource = &platform->resources[r];
+        if (resource->bytes_per_cycle > 0 && resource->span == 1)
+            add_own_links(layout, resource, r);
+        else if (resource->bytes_per_cycle > 0)
+            merge_links(layout, resource, r, work, sites, seen);
+    }
+    for (int r = 0; r < platform->route_count; r++)
+        add_routes(layout, &platform->routes[r], r);
+    layout->network.bytes_per_cycle = layout->bytes_per_cycle;
+    layout->network.routes = layout->routes;
     free(seen);
     return true;
 }
@@ -233,11 +224,12 @@ bool layout_can_join(const Platform *platform) {
 }
 
 bool layout_join(const Platform *platform, Layout *joint, Error *error) {
-    *joint = (Layout){.site_count = 1};
-    if (!allocate(joint, 1))
-        return error_out_of_memory(error);
-    *joint->sites = (Site){.weight = platform->sites};
-    connect_sites(joint, platform, NULL, platform->sites, &(uint64_t){0});
+    if (!layout_build(platform, &(uint64_t){0}, 1, false, joint, error))
+        return false;
+    joint->sites->weight = platform->sites;
+    for (int r = 0; r < platform->resource_count; r++)
+        if (platform->resources[r].bytes_per_cycle > 0 && platform->resources[r].span == 1)
+            joint->bytes_per_cycle[joint->sites->links[r]] *= platform->sites;
     return true;
 }
 

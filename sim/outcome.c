@@ -22,6 +22,7 @@ static void pass(Walk *walk, void *field, size_t size) {
     walk->size += size;
 }
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are saved as they are */
 #define PASS(walk, field) pass(walk, (void *)&(field), sizeof(field))
 
 static bool pass_answer(Walk *walk, bool answer) {
@@ -162,13 +163,13 @@ static void pass_island(Walk *walk) {
         pass_actor(walk, &run->actors[i], &walk->stretch.sums[i]);
 }
 
-size_t outcome_save(Run *run, const Stretch *stretch, unsigned char *bytes) {
+size_t outcome_save(Run *run, const Stretch *stretch, void *bytes) {
     Walk walk = {run, *stretch, bytes};
     pass_island(&walk);
     return walk.size;
 }
 
-void outcome_load(Run *run, const Stretch *stretch, unsigned char *bytes) {
+void outcome_load(Run *run, const Stretch *stretch, void *bytes) {
     Walk walk = {run, *stretch, bytes, .is_loading = true};
     transfers_drop(run);
     pass_island(&walk);

@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     Outset outset; /* its times and the outcome are one allocation */
-    unsigned char *outcome;
+    void *outcome;
     int64_t cycles;
     Actor *closer;       /* which was about to start an iteration as it ended */
     int disturbed_depth; /* the least at which anything happened in it */
@@ -95,7 +95,7 @@ static void remember(Run *run, const Watch *watch, Actor *closer) {
             times[i] = NAN; /* it stayed blocked, so it does not matter since when */
     Memory *memory = make_room(run->recall);
     *memory = (Memory){.outset = {watch->outset.key, watch->outset.count, times},
-                       .outcome = (unsigned char *)times + time_bytes,
+                       .outcome = times + watch->outset.count,
                        .cycles = run->now - watch->stretch.began_at,
                        .closer = closer,
                        .disturbed_depth = least_disturbed(run, watch),

@@ -37,8 +37,8 @@ void outset_describe(const Run *run, const Actor *starter, int depth, Outset *ou
 /* ---- outcome.c ---- */
 
 /* Writes how the stretch has left the island, and returns the size of that. `bytes` may be NULL. */
-size_t outcome_save(Run *run, const Stretch *stretch, unsigned char *bytes);
+size_t outcome_save(Run *run, const Stretch *stretch, void *bytes);
 /* Leaves the island likewise, after a stretch that begins now. No actor is running after it. */
-void outcome_load(Run *run, const Stretch *stretch, unsigned char *bytes);
+void outcome_load(Run *run, const Stretch *stretch, void *bytes);
 
 #endif
