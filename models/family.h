@@ -11,7 +11,7 @@
 #include "sim/sim.h"
 #include "workloads/problem.h"
 
-enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, KNOB_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 96 };
+enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, KNOB_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 112 };
 enum { FAMILY_MOST_ROW_SIZES = 2 };
 
 /* A value for each of the family's schedule keys, and for each of those that share a problem between chips.
@@ -101,6 +101,9 @@ typedef struct {
      * above the simulated time; the estimate only decides what is tried first. */
     double (*bound_us)(const Job *job, const Schedule *schedule);
     double (*estimate_us)(const Job *job, const Schedule *schedule);
+    /* Optional. A closer estimate, which may cost a few hundredths of a run. It may keep what it likes in
+     * `memo`, which lasts for one search, or is NULL. Adds to `steps` the work that it took. */
+    double (*sketch_us)(const Job *job, const Schedule *schedule, Memo *memo, int64_t *steps);
     /* Optional. True where the estimate is nearly the simulated time, so that a shorter search will do. */
     bool estimates_well;
     /* Optional. Both at once, where that is hardly more work than one. */

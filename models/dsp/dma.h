@@ -2,9 +2,8 @@
 #ifndef MODELS_DSP_DMA_H
 #define MODELS_DSP_DMA_H
 
+#include "base/real.h"
 #include "models/dsp/footprint.h"
-
-#include <math.h>
 
 typedef struct {
     double bytes;
@@ -32,7 +31,7 @@ static inline double dma_ddr_bytes_per_cycle(const Machine *machine) {
 static inline double dma_ddr_row_cycles(const Machine *machine, DmaShape shape, bool is_write) {
     const double row_ns = machine->value[is_write ? DSP_DRAM_WRITE_ROW_NS : DSP_DRAM_READ_ROW_NS];
     const double page_bytes = machine->value[DSP_DRAM_PAGE_BYTES];
-    const double runs = page_bytes > 0 ? fmax(shape.rows, shape.bytes / page_bytes) : shape.rows;
+    const double runs = page_bytes > 0 ? greater(shape.rows, shape.bytes / page_bytes) : shape.rows;
     return runs * row_ns * machine->value[MACHINE_CLOCK_MHZ] / 1000;
 }
 

@@ -22,5 +22,6 @@ double dsp_core_gflops(const Job *job);
 int dsp_seeds(const Job *job, Schedule schedules[FAMILY_MOST_SEEDS]);
 double dsp_bound_us(const Job *job, const Schedule *schedule);
 double dsp_estimate_us(const Job *job, const Schedule *schedule);
+double dsp_sketch_us(const Job *job, const Schedule *schedule, Memo *memo, int64_t *steps);
 
 #endif

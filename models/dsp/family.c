@@ -88,6 +88,7 @@ static const Method products = {
     .traits = dsp_traits,
     .bound_us = dsp_bound_us,
     .estimate_us = dsp_estimate_us,
+    .sketch_us = dsp_sketch_us,
     .seeds = dsp_seeds,
     .edges = dsp_describe_edges,
 };

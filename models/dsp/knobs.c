@@ -10,7 +10,7 @@
 #define PATHS (BIT(A_PATH) | BIT(B_PATH))
 
 enum { MOST_VECTORS = 8, MOST_DOT_COLUMNS = 16, MOST_MR = 24, LEAST_DEPTH = 8, MOST_ROUNDS = 4096 };
-enum { LEAST_INPUTS_A_SUM = 32, LEAST_CLUSTER_DEPTH = 32, MOST_FINE_STEPS = 128 };
+enum { LEAST_INPUTS_A_SUM = 12, LEAST_CLUSTER_DEPTH = 32, MOST_FINE_STEPS = 128 };
 
 /* Keeps the list sorted and without repeats, and returns its new length. */
 static int insert(int64_t *values, int count, int64_t value) {
@@ -238,7 +238,7 @@ const Knob dsp_knobs[DSP_KNOB_COUNT] = {
     {DSP_KEY_A_BUFFERS, BIT(VECTOR), buffers},
     {DSP_KEY_B_BUFFERS, BIT(VECTOR), buffers},
     {DSP_KEY_C_BUFFERS, BIT(VECTOR) | BIT(CORES_K), buffers},
-    {DSP_KEY_GSM_BUFFERS, PATHS, buffers},
+    {DSP_KEY_GSM_BUFFERS, PATHS, buffers, true},
     {DSP_KEY_NR, SPLIT, kernel_sizes, .is_size = true},
     {DSP_KEY_MR, SPLIT, kernel_sizes, .is_size = true},
     {DSP_KEY_KA, SPLIT, core_tiles, .is_size = true},

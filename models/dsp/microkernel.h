@@ -40,6 +40,8 @@ typedef enum {
     PLAIN_TRANSPOSE, /* by strided stores, in squares of a vector's lanes */
 } PlainPass;
 
+enum { SCALAR_STORE_BYTES = 16 }; /* a cycle, in a pass over a tile in SM */
+
 /* Cycles of one pass of the vector unit over a tile in AM, whose rows are `columns` elements long. */
 int64_t microkernel_pass_cycles(const Machine *machine, PlainPass kind, Dtype dtype, int64_t rows,
                                 int64_t columns);

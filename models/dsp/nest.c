@@ -5,12 +5,17 @@
 
 enum { LONG_PASS_BARRIERS = 100 };
 
-int64_t dsp_last_round_length(const Job *job, const Schedule *schedule, Dim dim) {
-    const int64_t extent = dsp_cluster_extent(job, schedule, dim);
-    const int64_t shared = dsp_shared_tile(job, schedule, dim);
-    const int64_t round = schedule->value[dsp_core_tile_key(dim)] * dsp_core_ways(schedule, dim);
+/* `extent` is the cluster's. */
+static int64_t last_round_length(const Schedule *schedule, Dim dim, int64_t extent, int64_t ways) {
+    const int64_t size = schedule->value[dsp_shared_tile_key(dim)], shared = size > 0 ? size : extent;
+    const int64_t round = schedule->value[dsp_core_tile_key(dim)] * ways;
     const int64_t in_whole_tiles = extent >= shared ? shared % round : 0;
     return in_whole_tiles > 0 ? in_whole_tiles : extent % shared % round;
+}
+
+int64_t dsp_last_round_length(const Job *job, const Schedule *schedule, Dim dim) {
+    return last_round_length(schedule, dim, dsp_cluster_extent(job, schedule, dim),
+                             dsp_core_ways(schedule, dim));
 }
 
 bool dsp_passes_are_long(const Job *job, const Schedule *schedule) {
@@ -27,19 +32,19 @@ bool dsp_passes_are_long(const Job *job, const Schedule *schedule) {
     return rounds < INT64_MAX && cycles * (double)rounds >= LONG_PASS_BARRIERS * machine[DSP_BARRIER_CYCLES];
 }
 
-/* `first` is the length that the loop cuts when it is first entered. */
-static int64_t edge_size(const Job *job, const Schedule *schedule, const NestLoop *loop, int64_t first) {
+/* `first` is the length that the loop cuts when it is first entered, and `left` its last round's. */
+static int64_t edge_size(const Job *job, const Schedule *schedule, const NestLoop *loop, int64_t first,
+                         int64_t left) {
     int64_t edge = schedule->value[dsp_edge_key(loop->dim)];
     if (edge == SCHEDULE_UNSET)
-        edge = round_up(ceil_div(dsp_last_round_length(job, schedule, loop->dim), loop->ways),
-                        dsp_granule(job, schedule, loop->dim));
+        edge = round_up(ceil_div(left, loop->ways), dsp_granule(job, schedule, loop->dim));
     /* Prefetching starts in the first round, so a core that has no tile there must never get one. */
     const bool starts_with_all = first >= loop->size * loop->ways || edge * loop->ways >= first;
     return starts_with_all && edge < loop->size ? edge : 0;
 }
 
-static void add_loop(const Job *job, const Schedule *schedule, Dim dim, Tier tier, int64_t *lengths,
-                     Nest *nest) {
+static inline void add_loop(const Job *job, const Schedule *schedule, Dim dim, Tier tier, int64_t *lengths,
+                            Nest *nest) {
     const int key = tier == TIER_SHARED ? dsp_shared_tile_key(dim)
                     : tier == TIER_CORE ? dsp_core_tile_key(dim)
                                         : DSP_KEY_MS;
@@ -48,8 +53,8 @@ static void add_loop(const Job *job, const Schedule *schedule, Dim dim, Tier tie
     if (loop.ways == 1 && (loop.size == 0 || loop.size >= lengths[dim]))
         return;
     if (loop.ways > 1 && dim != DIM_BATCH) {
-        loop.edge = edge_size(job, schedule, &loop, lengths[dim]);
-        const int64_t left = dsp_last_round_length(job, schedule, dim);
+        const int64_t left = last_round_length(schedule, dim, nest->extent[dim], loop.ways);
+        loop.edge = edge_size(job, schedule, &loop, lengths[dim], left);
         loop.ends_with_barrier = schedule->value[DSP_KEY_LOCKSTEP] == 1 && nest->loop_count > 0 && left > 0 &&
                                  left != loop.edge * loop.ways;
     }

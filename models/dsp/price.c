@@ -12,8 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SCALAR_STORE_BYTES = 16 };
-
 /* A pass covers the last two axes, and is repeated along the others. */
 static void price_plain_pass(const DspModel *model, PlainPass kind, const Statement *statement,
                              const Tile *tile, Price *price) {

@@ -15,6 +15,7 @@ typedef struct {
     int64_t vector, resident, a_path, b_path, a_dma, b_dma, c_buffers;
     enum { DEPTH_USUAL, DEPTH_SHALLOW, DEPTH_WHOLE } depth; /* of a core's tile */
     int64_t n_ways, k_ways; /* of the cores at most, where no broadcast settles that; the rest split M */
+    enum { PANELS_USUAL, PANELS_DEEP, PANELS_WIDE } panels; /* in GSM */
 } Design;
 
 /* Each pays only when several keys are right together, which a walk seldom hits upon. */
@@ -28,6 +29,9 @@ static const Design designs[] = {
     {VECTOR_N, RESIDENT_A, PATH_GSM, PATH_GSM, SHARE_B, 3},
     {VECTOR_N, RESIDENT_B, PATH_GSM, PATH_GSM, SHARE_B, 3},
     {VECTOR_N, RESIDENT_NONE, PATH_GSM, PATH_GSM, SHARE_B, 3},
+    {VECTOR_N, RESIDENT_NONE, PATH_GSM, PATH_GSM, SHARE_B, 3, DEPTH_SHALLOW, .panels = PANELS_DEEP},
+    {VECTOR_N, RESIDENT_NONE, PATH_DIRECT, PATH_GSM, SHARE_B, 3, DEPTH_SHALLOW, .panels = PANELS_WIDE},
+    {VECTOR_N, RESIDENT_B, PATH_GSM, PATH_GSM, SHARE_B, 3, DEPTH_WHOLE},
     {VECTOR_N, RESIDENT_C, PATH_DIRECT, PATH_DIRECT, DMA_BROADCAST, DMA_SEGMENT, 1},
     {VECTOR_N, RESIDENT_B, PATH_GSM, PATH_DIRECT, SHARE_A, 3},
     {VECTOR_M, RESIDENT_C, PATH_DIRECT, PATH_DIRECT, SHARE_A, 3},
@@ -75,6 +79,26 @@ static void set_depth(const Job *job, const Design *design, int64_t *value) {
     }
 }
 
+/* GSM has one buffer, with panels of the whole depth, so that C passes through DDR once. Deep ones share it
+ * evenly between A and B. A wide one is all B's, and a core's tile is as wide as it is. */
+static void set_panels(const Job *job, const Design *design, int64_t *value) {
+    const Problem *problem = job->problem;
+    const double *machine = job->machine->value;
+    const int64_t element_bytes = dtype_bytes(problem->dtype), lanes = dsp_lanes(job);
+    const int64_t side = (int64_t)machine[DSP_GSM_BYTES] / element_bytes / problem->k /
+                         (design->panels == PANELS_DEEP ? 2 : 1);
+    const int64_t room = (int64_t)machine[DSP_AM_BYTES] / element_bytes;
+    value[DSP_KEY_GSM_BUFFERS] = 1;
+    value[DSP_KEY_OUTER_ORDER] = ORDER_NMK;
+    value[DSP_KEY_INNER_ORDER] = ORDER_MNK;
+    value[DSP_KEY_KG] = problem->k;
+    value[DSP_KEY_NG] =
+        min64(max64(round_down(side, lanes), lanes), ceil_div(problem->n, value[DSP_KEY_CLUSTERS_N]));
+    value[DSP_KEY_NA] =
+        design->panels == PANELS_WIDE ? value[DSP_KEY_NG] : min64(value[DSP_KEY_NA], value[DSP_KEY_NG]);
+    value[DSP_KEY_KA] = clamp64(room / 4 / value[DSP_KEY_NA], 1, ceil_div(problem->k, 2));
+}
+
 static Schedule seed_of(const Job *job, const Design *design, int64_t clusters_n, int64_t clusters_k) {
     Schedule schedule = schedule_empty();
     int64_t *value = schedule.value;
@@ -96,6 +120,8 @@ static Schedule seed_of(const Job *job, const Design *design, int64_t clusters_n
         value[DSP_KEY_CORES_M] = rest / dsp_largest_divisor(rest, design->n_ways);
     }
     set_depth(job, design, value);
+    if (design->panels != PANELS_USUAL)
+        set_panels(job, design, value);
     return schedule;
 }
 
