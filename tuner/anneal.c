@@ -5,7 +5,7 @@
  * draws. Later ones start from the best that are kept, or leap from those to another design. Each has its own
  * random numbers. */
 #include "base/arith.h"
-#include "tuner/search.h"
+#include "tuner/designs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,21 +17,18 @@ enum {
     TRIPS = 16, /* in each later round */
     ROUNDS = 28,
     LEAST_ROUNDS = 8,
-    STEPS = 100,      /* of a trip */
-    TRIAL_STEPS = 25, /* that show whether a first start is hopeless */
+    SKETCHED_ROUNDS = 12, /* where polishing follows */
+    STEPS = 100,          /* of a trip */
+    TRIAL_STEPS = 25,     /* that show whether a first start is hopeless */
     MUTATED_KEYS = 2,
     FIRST_REACH = 36, /* how many of the best designs a trip may start from */
     LAST_REACH = 12,
     DRAWS_TRIED = 60,
-    LEAPS_TRIED = 8,
-    SHARE_STEPS = 1024,
 };
 
 #define TEMPERATURE 0.15 /* at the start of a trip, as a share of the estimate */
 #define LEAP_CHANCE 0.6
-#define MIX_CHANCE 0.3
-#define HOPELESS_LEAP_RATIO 2.0 /* to the best so far */
-#define HOPELESS_SEED_RATIO 1.4 /* to the best seed */
+#define HOPELESS_RATIO 2.0 /* to the best so far */
 #define KIN_PENALTY 0.007
 
 typedef struct {
@@ -42,17 +39,6 @@ typedef struct {
     Candidates designs;         /* the best of each, best first */
     Candidate ends[MOST_TRIPS]; /* of this round's trips; without an estimate where one found no start */
 } Annealing;
-
-static bool are_kin(KeySet design, const Schedule *a, const Schedule *b) {
-    for (; design; design &= design - 1)
-        if (a->value[__builtin_ctzll(design)] != b->value[__builtin_ctzll(design)])
-            return false;
-    return true;
-}
-
-static double random_share(Mover *mover) {
-    return (double)random_below(&mover->random, SHARE_STEPS) / SHARE_STEPS;
-}
 
 static bool draw_start(const Annealing *annealing, Mover *mover, int64_t index, Schedule *start) {
     if (index < annealing->seeds->count) {
@@ -66,39 +52,12 @@ static bool draw_start(const Annealing *annealing, Mover *mover, int64_t index, 
     return false;
 }
 
-/* The better a design, the likelier. The choice narrows from round to round. */
-static const Schedule *pick_design(const Annealing *annealing, Mover *mover) {
-    const double left = 1 - (double)annealing->round / annealing->rounds;
-    const double reach =
-        fmin((double)annealing->designs.count, LAST_REACH + (FIRST_REACH - LAST_REACH) * left);
-    const double share = random_share(mover);
-    return &annealing->designs.items[(int64_t)(reach * share * share)].schedule;
+/* The choice of designs narrows from round to round. */
+static double reach_of(const Annealing *annealing) {
+    return LAST_REACH + (FIRST_REACH - LAST_REACH) * (1 - (double)annealing->round / annealing->rounds);
 }
 
-/* To a design nearby, or to a mix with another good schedule. */
-static void leap(const Annealing *annealing, Mover *mover, Schedule *schedule) {
-    const KeySet keys = mover_open_keys(mover, schedule) & mover->chain->design;
-    for (int i = 0; i < LEAPS_TRIED; i++) {
-        Schedule there = *schedule;
-        bool is_legal = false;
-        if (random_share(mover) < MIX_CHANCE) {
-            const Schedule *other = pick_design(annealing, mover);
-            for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
-                there.value[key] = mover->chain->design & KEY_BIT(key) ? there.value[key] : other->value[key];
-            is_legal = mover_snap(mover, &there);
-        } else {
-            is_legal = mover_mutate(mover, keys, MUTATED_KEYS, &there) &&
-                       !are_kin(mover->chain->design, schedule, &there);
-        }
-        if (is_legal && schedule_estimate_us(annealing->search->job, &there) < annealing->hopeless_us) {
-            *schedule = there;
-            return;
-        }
-    }
-}
-
-/* Leaves the best that it met, and returns its estimate. */
-static double anneal(Mover *mover, KeySet keys, int steps, Schedule *best) {
+double anneal_on_estimates(Mover *mover, KeySet keys, int steps, Schedule *best) {
     const Job *job = mover->chain->job;
     keys &= mover_open_keys(mover, best);
     Schedule here = *best;
@@ -109,7 +68,7 @@ static double anneal(Mover *mover, KeySet keys, int steps, Schedule *best) {
             continue;
         const double there_us = schedule_estimate_us(job, &there);
         const double warmth = 1 - (double)step / steps;
-        if (there_us > here_us * (1 + TEMPERATURE * warmth * warmth * random_share(mover)))
+        if (there_us > here_us * (1 + TEMPERATURE * warmth * warmth * mover_share(mover)))
             continue;
         here = there;
         here_us = there_us;
@@ -133,35 +92,18 @@ static void take_trip(void *context, int64_t index) {
     if (search_is_stopped(annealing->search))
         return;
     if (annealing->round > 0) {
-        schedule = *pick_design(annealing, &mover);
-        if (random_share(&mover) < LEAP_CHANCE)
-            leap(annealing, &mover, &schedule);
-        anneal(&mover, ~design, STEPS, &schedule);
+        schedule = *designs_pick(&annealing->designs, reach_of(annealing), &mover);
+        if (mover_share(&mover) < LEAP_CHANCE)
+            designs_leap(&annealing->designs, reach_of(annealing), annealing->hopeless_us, &mover, &schedule);
+        anneal_on_estimates(&mover, ~design, STEPS, &schedule);
     } else if (draw_start(annealing, &mover, index, &schedule)) {
         const KeySet keys = index < annealing->seeds->count ? ~design : ~(KeySet)0;
-        if (anneal(&mover, keys, TRIAL_STEPS, &schedule) < annealing->hopeless_us)
-            anneal(&mover, keys, STEPS - TRIAL_STEPS, &schedule);
+        if (anneal_on_estimates(&mover, keys, TRIAL_STEPS, &schedule) < annealing->hopeless_us)
+            anneal_on_estimates(&mover, keys, STEPS - TRIAL_STEPS, &schedule);
     } else {
         return;
     }
     annealing->ends[index] = candidate_make(job, &schedule);
-}
-
-/* Schedules that the estimate cannot tell apart count as one design. */
-static bool keep_if_best(Annealing *annealing, const Candidate *end) {
-    Candidates *designs = &annealing->designs;
-    int64_t at = 0;
-    while (at < designs->count && designs->items[at].estimate_us != end->estimate_us &&
-           !are_kin(annealing->search->chain.design, &designs->items[at].schedule, &end->schedule))
-        at++;
-    if (at == designs->count && !candidates_add(designs, end))
-        return false;
-    if (designs->items[at].estimate_us < end->estimate_us)
-        return true;
-    for (; at > 0 && end->estimate_us < designs->items[at - 1].estimate_us; at--)
-        designs->items[at] = designs->items[at - 1];
-    designs->items[at] = *end;
-    return true;
 }
 
 static bool run_round(Annealing *annealing, Candidates *found) {
@@ -170,10 +112,12 @@ static bool run_round(Annealing *annealing, Candidates *found) {
     monitor_progress(search->options->monitor, "searching", 0.4 * annealing->round / annealing->rounds);
     parallel_for(search->options->jobs, trips, take_trip, annealing);
     for (const Candidate *end = annealing->ends; end < annealing->ends + trips; end++)
-        if (!isnan(end->estimate_us) && !(keep_if_best(annealing, end) && candidates_add(found, end)))
+        if (!isnan(end->estimate_us) &&
+            !(designs_keep_if_best(&annealing->designs, search->chain.design, end) &&
+              candidates_add(found, end)))
             return false;
     if (annealing->designs.count > 0)
-        annealing->hopeless_us = HOPELESS_LEAP_RATIO * annealing->designs.items[0].estimate_us;
+        annealing->hopeless_us = HOPELESS_RATIO * annealing->designs.items[0].estimate_us;
     return true;
 }
 
@@ -185,21 +129,23 @@ static void spread_designs(KeySet design, Candidates *found) {
         own->rank_us = own->estimate_us;
         for (const Candidate *better = found->items; better < own; better++)
             if (better->estimate_us != better[1].estimate_us &&
-                are_kin(design, &own->schedule, &better->schedule))
+                designs_are_kin(design, &own->schedule, &better->schedule))
                 own->rank_us *= 1 + KIN_PENALTY;
     }
 }
 
 bool search_anneal(Search *search, Candidates *found) {
-    Annealing annealing = {search, INFINITY, .seeds = found,
-                           .rounds = 1 + (int)max64(ROUNDS / search->haste, LEAST_ROUNDS)};
+    Annealing annealing = {
+        search, INFINITY, .seeds = found,
+        .rounds = 1 + (int)(search->is_sketched ? max64(SKETCHED_ROUNDS / search->haste, SKETCHED_ROUNDS / 2)
+                                                : max64(ROUNDS / search->haste, LEAST_ROUNDS))};
     for (int64_t i = 0; i < found->count; i++)
-        annealing.hopeless_us =
-            fmin(annealing.hopeless_us, HOPELESS_SEED_RATIO * found->items[i].estimate_us);
+        annealing.hopeless_us = fmin(annealing.hopeless_us, HOPELESS_RATIO * found->items[i].estimate_us);
     bool ok = run_round(&annealing, found);
     while (ok && annealing.designs.count > 0 && ++annealing.round < annealing.rounds)
         ok = run_round(&annealing, found);
-    spread_designs(search->chain.design, found);
+    if (!search->is_sketched)
+        spread_designs(search->chain.design, found);
     candidates_free(&annealing.designs);
     return ok;
 }

@@ -6,6 +6,14 @@ static bool is_pinned(const Chain *chain, int key) {
     return chain->fixed.value[key] != SCHEDULE_UNSET;
 }
 
+static Link link_of(const Chain *chain, const Knob *knob) {
+    Link link = {.key = knob->key, .knob = knob, .depends = knob->needs};
+    for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
+        if ((knob->needs & KEY_BIT(key)) && !is_pinned(chain, key))
+            link.needs[link.need_count++] = (uint8_t)key;
+    return link;
+}
+
 /* Takes the knobs in the method's order, but none before the keys that it needs. */
 static void sort_links(Chain *chain, const Method *method) {
     KeySet open = 0;
@@ -19,7 +27,7 @@ static void sort_links(Chain *chain, const Method *method) {
         const Knob *knob = &method->knobs[i];
         if (!(open & KEY_BIT(knob->key)) || (open & knob->needs & ~KEY_BIT(knob->key)))
             continue;
-        chain->links[chain->length++] = (Link){.key = knob->key, .knob = knob, .depends = knob->needs};
+        chain->links[chain->length++] = link_of(chain, knob);
         open &= ~KEY_BIT(knob->key);
         i = -1;
     }

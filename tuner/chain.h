@@ -12,6 +12,8 @@ typedef struct {
     int key;
     const Knob *knob; /* NULL if the key is pinned */
     KeySet depends;   /* the keys that its choices and its constraints read */
+    int need_count;
+    uint8_t needs[SCHEDULE_MOST_KEYS]; /* the keys that its choices read, unless they are pinned */
     int check_count;
     int checks[CHAIN_MOST_CONSTRAINTS];
 } Link;

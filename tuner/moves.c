@@ -7,13 +7,20 @@
 
 enum {
     MOST_REPAIRS = 8,
+    SHARE_STEPS = 1024,
     SMALL_COUNT = 4, /* a value up to this is a count of buffers or ways rather than a size */
 };
 
 void mover_start(Mover *mover, const Chain *chain, uint64_t random) {
     mover->chain = chain;
     mover->random = random;
+    mover->movable_keys = 0;
+    mover->movable_count = 0;
     memset(mover->hashes, 0, sizeof mover->hashes);
+}
+
+double mover_share(Mover *mover) {
+    return (double)random_below(&mover->random, SHARE_STEPS) / SHARE_STEPS;
 }
 
 static bool is_size(const Chain *chain, int link) {
@@ -30,9 +37,10 @@ static const Menu *fill_menu(const Chain *chain, int link, const Schedule *sched
 static const Menu *menu_of(Mover *mover, int link, const Schedule *schedule, Menu *spare) {
     if (!is_size(mover->chain, link))
         return fill_menu(mover->chain, link, schedule, spare);
+    const Link *own = &mover->chain->links[link];
     uint64_t hash = (uint64_t)link;
-    for (KeySet needs = mover->chain->links[link].knob->needs; needs; needs &= needs - 1)
-        hash = hash * 0x100000001b3U + (uint64_t)schedule->value[__builtin_ctzll(needs)];
+    for (int i = 0; i < own->need_count; i++)
+        hash = hash * 0x100000001b3U + (uint64_t)schedule->value[own->needs[i]];
     hash = hash_mix(hash, 0);
     Menu *menu = &mover->menus[hash % MOVER_MENUS];
     if (mover->hashes[hash % MOVER_MENUS] != hash)
@@ -100,6 +108,13 @@ static int wander(uint64_t *random, int at, int count, bool is_ordered) {
     return (int)clamp64(goes_up ? at + step : at - step, 0, count - 1);
 }
 
+/* The largest value is often the whole of a dimension, which spares an operand its second trip. */
+static int jump(uint64_t *random, int at, int count, bool is_ordered) {
+    const int64_t dice = random_below(random, 8); /* 2 faces for the largest, 3 for any, 3 for a usual move */
+    return is_ordered && at < count - 1 && dice < 2 ? count - 1
+                                                    : wander(random, at, count, is_ordered && dice >= 5);
+}
+
 /* One more walk down the chain, which looks only at links that are to move or that read a key that has. */
 typedef struct {
     Mover *mover;
@@ -108,6 +123,8 @@ typedef struct {
     KeySet lowered;   /* to be moved down, to make room */
     KeySet insisted;  /* may not give way to a constraint */
     KeySet changed;
+    bool goes_far;
+    int first; /* no link before it moves */
 } Walk;
 
 static bool can_stay(const Chain *chain, int link, const Walk *walk, const Schedule *schedule) {
@@ -130,7 +147,8 @@ static bool choose_again(const Chain *chain, int link, Walk *walk, Schedule *sch
     int wanted =
         is_size(chain, link) ? nearest_size(menu, before) : nearest(menu->values, menu->count, before);
     if (walk->wandering & own)
-        wanted = wander(walk->random, wanted, menu->count, !chain_is_word(chain, link));
+        wanted =
+            (walk->goes_far ? jump : wander)(walk->random, wanted, menu->count, !chain_is_word(chain, link));
     else if ((walk->lowered & own) && wanted > 0)
         wanted -= 1 + (int)random_below(walk->random, 1 + wanted / 3);
     walk->wandering &= ~own;
@@ -173,7 +191,7 @@ static int pick_scapegoat(const Chain *chain, int stuck, const Walk *walk, const
 }
 
 static bool walk_to_end(const Chain *chain, Walk *walk, Schedule *schedule) {
-    int first = 0;
+    int first = walk->first;
     for (int attempt = 0; attempt < MOST_REPAIRS && first >= 0; attempt++) {
         const int stuck = walk_from(chain, first, walk, schedule);
         if (stuck == chain->length)
@@ -196,20 +214,38 @@ bool mover_snap(Mover *mover, Schedule *schedule) {
     return walk_to_end(chain, &(Walk){mover, &random, .changed = ~(KeySet)0}, schedule);
 }
 
-bool mover_mutate(Mover *mover, KeySet keys, int most, Schedule *schedule) {
+/* Of up to `most` of `keys`. */
+static Walk random_walk(Mover *mover, KeySet keys, int most) {
     const Chain *chain = mover->chain;
     uint64_t *random = &mover->random;
-    int64_t count = 0;
-    int movable[SCHEDULE_MOST_KEYS];
-    for (int link = chain->first_free; link < chain->length; link++) {
-        movable[count] = chain->links[link].key;
-        count += (int64_t)(keys >> movable[count] & 1U);
+    if (keys != mover->movable_keys) {
+        mover->movable_keys = keys;
+        mover->movable_count = 0;
+        for (int link = chain->first_free; link < chain->length; link++) {
+            mover->movable[mover->movable_count] = link;
+            mover->movable_count += (int)(keys >> chain->links[link].key & 1U);
+        }
     }
-    Walk walk = {mover, random};
+    const int count = mover->movable_count;
+    Walk walk = {mover, random, .first = chain->length};
     for (int64_t left = 1 + random_below(random, most); count > 0 && left > 0; left--) {
-        const KeySet key = KEY_BIT(movable[random_below(random, count)]);
+        const int link = mover->movable[random_below(random, count)];
+        const KeySet key = KEY_BIT(chain->links[link].key);
+        walk.first = (int)min64(walk.first, link);
         walk.wandering |= key;
         walk.insisted |= random_below(random, 3) == 0 ? key : 0;
     }
-    return walk_to_end(chain, &walk, schedule);
+    return walk;
+}
+
+bool mover_mutate(Mover *mover, KeySet keys, int most, Schedule *schedule) {
+    Walk walk = random_walk(mover, keys, most);
+    return walk_to_end(mover->chain, &walk, schedule);
+}
+
+KeySet mover_kick(Mover *mover, KeySet keys, int most, Schedule *schedule) {
+    Walk walk = random_walk(mover, keys, most);
+    walk.insisted = walk.wandering;
+    walk.goes_far = true;
+    return walk_to_end(mover->chain, &walk, schedule) ? walk.insisted : 0;
 }

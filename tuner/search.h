@@ -14,6 +14,7 @@ typedef struct {
     double rank_us;  /* the lower, the sooner it is tried */
     double score;    /* once simulated */
     uint64_t hash;
+    int trips; /* that have started from its design since that last gained */
 } Candidate;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     int top;
     int haste;        /* 1, or by how much a side search cuts its steps and its runs */
     bool is_annealed; /* as its space is too large to list */
+    bool is_sketched; /* and then polished */
     Chain chain;
     double deadline_s; /* on the monotonic clock */
     atomic_bool stopped;
@@ -53,6 +55,14 @@ void candidates_free(Candidates *list);
 /* Adds good and varied schedules from a space too large to list, by the estimate alone. `found` starts with
  * the seeds. */
 bool search_anneal(Search *search, Candidates *found);
+
+/* Moves only `keys`. Leaves the best schedule that it met, and returns its estimate. */
+double anneal_on_estimates(Mover *mover, KeySet keys, int steps, Schedule *best);
+
+/* ---- polish.c ---- */
+
+/* Replaces what annealing found with better schedules, whose estimates are the family's sketches. */
+bool search_polish(Search *search, Candidates *found);
 
 /* ---- trials.c ---- */
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MOST_BATCH = 16, PARENTS = 8, IDLE_ROUNDS = 30, ALIKE_KEYS = 5, JITTER_STEPS = 1024 };
+enum { CONFIRMING_RUNS = 16 };
 
 /* How a search spends its runs. */
 typedef struct {
@@ -22,6 +23,7 @@ static const Effort listed_effort = {MOST_BATCH, 48, 3, 0, 2e6, 0, 0.3, 0};
 static const Effort annealed_effort = {8, 24, 2, 32, 8e5, 800, 0.4, 0.08};
 
 #define PARENT_RATIO 1.15
+#define TRUSTED_RATIO 1.02 /* of a simulated time to its sketch */
 #define SAME_ESTIMATE_PENALTY 0.01
 
 /* A schedule that cannot be better than the threshold by this share is not worth a run. */
@@ -236,12 +238,20 @@ static bool is_in_vain(const Search *search, const Candidates *ranked, int64_t n
     return next == ranked->count;
 }
 
+/* Whether the best sketch has come true, so that nothing is left to gain. It does not where the clock is held
+ * down, or the problem has work that sketches leave out. */
+static bool is_confirmed(const Search *search, const Candidates *ranked) {
+    return search->is_sketched &&
+           search->simulated.count >= max64(CONFIRMING_RUNS / search->haste, 2 * (int64_t)search->top) &&
+           search->simulated.items[0].score < TRUSTED_RATIO * ranked->items[0].estimate_us;
+}
+
 bool search_branch_and_bound(Search *search, const Candidates *ranked) {
     int64_t next = 0;
     bool ok = run_batch(search, ranked, &next);
     bool has_neighbours = search->simulated.count > 0;
     for (int round = 1, idle = 0; ok && budget_used(search) < 1 && !search_is_stopped(search); round++) {
-        if (is_in_vain(search, ranked, next))
+        if (is_in_vain(search, ranked, next) || is_confirmed(search, ranked))
             break;
         const int64_t before = search->simulated.count;
         const double best = search_score(search, &search->tuning->top[0]);

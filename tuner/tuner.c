@@ -1,5 +1,5 @@
-/* A search from start to end. A small space is listed and a large one annealed; either way the estimate only
- * ranks, the bound prunes, and simulation decides. */
+/* A search from start to end. A small space is listed and a large one annealed; either way estimates only
+ * rank, the bound prunes, and simulation decides. */
 #include "base/arith.h"
 #include "models/range.h"
 #include "models/schedule.h"
@@ -186,6 +186,8 @@ static void search_best(Tuner *tuner) {
     const bool is_over = search->stopped && tuner->pending.count > 0;
     const bool is_listed = funnel->legal <= MOST_LISTED && !is_over && list_space(tuner);
     search->is_annealed = !is_listed;
+    search->is_sketched =
+        !is_listed && job_method(search->job)->sketch_us && search->options->objective == OBJECTIVE_TIME;
     if (!is_listed)
         appraise_pending(tuner);
     if (!is_listed || tuner->ranked.count == 0) {
@@ -196,6 +198,7 @@ static void search_best(Tuner *tuner) {
             tuner->is_out_of_memory |= !candidates_add(&tuner->ranked, &found.items[i]);
         candidates_free(&found);
     }
+    tuner->is_out_of_memory |= search->is_sketched && !search_polish(search, &tuner->ranked);
     candidates_rank(&tuner->ranked, MOST_RANKED);
     const int64_t tenth = is_listed ? (int64_t)(funnel->legal / 10) : MOST_SIMULATIONS;
     const int64_t least = max64(LEAST_SIMULATIONS, job_method(search->job)->least_simulations);

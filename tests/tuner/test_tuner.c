@@ -181,6 +181,41 @@ TEST(more_of_a_resource_is_never_slower) {
     close_case(self);
 }
 
+/* Here the quick estimate ranks the best schedules far down: those with one buffer of deep panels in GSM. */
+TEST(the_search_finds_what_the_estimate_misjudges) {
+    static const struct {
+        const char *settings[3];
+        double best_known_us;
+    } machines[] = {{{"am.bytes=256KiB", "cores=32", "dram.gb_per_s=60"}, 7744},
+                    {{"am.bytes=256KiB", "cores=24", "dram.gb_per_s=30"}, 12807}};
+    for (int i = 0; i < COUNT_OF(machines); i++) {
+        Case *self = open_case("mt3000", "gemm=8192x8192x512 dtype=fp64 beta=1", "");
+        Error error;
+        self->machine.is_sustained = true;
+        for (int j = 0; j < COUNT_OF(machines[i].settings); j++)
+            assert_ok(machine_override(&self->machine, machines[i].settings[j], &error), error);
+        assert_true(search(self)->time_us < 1.01 * machines[i].best_known_us);
+        close_case(self);
+    }
+}
+
+/* Clusters that split K need a second launch. */
+TEST(estimates_count_a_further_launch_in_a_workload) {
+    Case *self = open_case("mt3000", "gemm=64x64x65536", "clusters_k=4");
+    const Method *method = job_method(&self->job);
+    Schedule schedule = self->options.fixed;
+    int64_t steps = 0;
+    assert_true(schedule_resolve(&self->job, &schedule, NULL));
+    const double launch_us = self->machine.value[MACHINE_LAUNCH_US];
+    const double estimate_us = method->estimate_us(&self->job, &schedule);
+    const double sketch_us = method->sketch_us(&self->job, &schedule, NULL, &steps);
+    self->machine.workload_bytes = 1e9;
+    assert_within_percent(method->estimate_us(&self->job, &schedule), estimate_us + launch_us, 1e-6);
+    assert_within_percent(method->sketch_us(&self->job, &schedule, NULL, &steps), sketch_us + launch_us,
+                          1e-6);
+    close_case(self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tenth_of_the_runs_comes_within_a_percent_of_the_best),
@@ -192,6 +227,8 @@ int main(void) {
         cmocka_unit_test(mt3000_reaches_what_linpack_does),
         cmocka_unit_test(splitting_ragged_sizes_beats_padding),
         cmocka_unit_test(more_of_a_resource_is_never_slower),
+        cmocka_unit_test(the_search_finds_what_the_estimate_misjudges),
+        cmocka_unit_test(estimates_count_a_further_launch_in_a_workload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
