@@ -353,6 +353,10 @@ static void write_axis(const Sheet *sheet, const json_t *timeline, Chart *chart)
     if (json_is_true(json_object_get(timeline, "truncated")))
         text_printf(&label, "; the first %.0f events of a run of %s %s", number_of(timeline, "most_spans"),
                     FIGURE(STYLE_REAL, number_of(timeline, "cycles") / sheet->unit.size), sheet->unit.name);
+    const double drawn = sheet->shown_length - sheet->band * (double)sheet->skip_count;
+    if (sheet->skip_count > 0)
+        text_printf(&label, "; the hatched bands stand for %s of it",
+                    FIGURE(STYLE_SHARE, 1 - drawn / fmax(1, sheet->end_cycles)));
     if ((size_t)sheet->track_count < tracks)
         text_printf(&label, "; %d of %zu tracks", sheet->track_count, tracks);
     chart_string(chart, "axis_label", text_string(&label));

@@ -176,7 +176,7 @@ static void describe_change(const Result *result, const json_t *change, Text *te
     if (strlen(text_of(change, "schedule")) > MOST_PASTED_COLUMNS)
         text_printf(text, " To try it, add that to the end of the whole schedule.");
     else if (strcmp(text_of(change, "schedule"), text_of(change, "keys")) != 0)
-        text_printf(text, " The other keys to try only keep the rest of the schedule as it is.");
+        text_printf(text, " The extra keys below keep your other settings as they are.");
 }
 
 static void describe_no_change(const Subject *subject, const Baseline *baseline, Text *text) {
@@ -199,19 +199,19 @@ static void describe_no_change(const Subject *subject, const Baseline *baseline,
 
 static void describe_resources(const json_t *resources, Text *text) {
     if (json_array_size(resources) == 0)
-        text_printf(text,
-                    "No one resource of the machine, made twice as good, was found to save more than the "
-                    "model's error");
+        text_printf(
+            text, "With this schedule, no one resource of the machine, made twice as good, was found to save "
+                  "more than the model's error");
     for (size_t i = 0; i < json_array_size(resources) && i < MOST_TOLD_RESOURCES; i++) {
         const json_t *each = json_array_get(resources, i);
         const double saving = number_of(each, "saving_fraction");
         if (i == 0)
-            text_printf(text, "On the machine, %s would help most, and save %s", text_of(each, "resource"),
-                        FIGURE(STYLE_SHARE, saving));
+            text_printf(text, "With this schedule, %s would help most, and save %s",
+                        text_of(each, "resource"), FIGURE(STYLE_SHARE, saving));
         else
             text_printf(text, "; %s would save %s", text_of(each, "resource"), FIGURE(STYLE_SHARE, saving));
     }
-    text_printf(text, ".");
+    text_printf(text, ". A schedule tuned for the changed machine may gain more.");
 }
 
 /* The sizes of a replayed trace are not the command line's to change. */

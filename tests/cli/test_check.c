@@ -96,6 +96,13 @@ TEST(a_failed_check_names_each_key_and_the_causes) {
     shell(0, "tilesim check base.csv --update && tilesim check base.csv --tolerance 0");
 }
 
+TEST(a_key_that_moves_no_result_is_still_named) {
+    shell_write("grown.yaml", "version: 1\nbase: mt3000\n");
+    shell(0, "tilesim run --machine grown.yaml --gemm 512x512x512 --format csv > held.csv");
+    shell_write("grown.yaml", "version: 1\nbase: mt3000\ndram.bytes: 64GiB\n");
+    assert_contains(shell(0, "tilesim check held.csv"), "grown: dram.bytes ");
+}
+
 TEST(an_old_baseline_admits_what_it_cannot_explain) {
     shell_write("old.csv", "m,n,k,machine,machine_hash,cycles\n64,64,64,mi100,0x1,5\n");
     json_t *rows = shell_json(1, "tilesim check old.csv --set cores=60 --format json");
@@ -130,6 +137,7 @@ int main(void) {
         cmocka_unit_test(retune_searches_again_with_the_same_pins),
         cmocka_unit_test(nothing_passes_by_being_unreadable),
         cmocka_unit_test(a_failed_check_names_each_key_and_the_causes),
+        cmocka_unit_test(a_key_that_moves_no_result_is_still_named),
         cmocka_unit_test(an_old_baseline_admits_what_it_cannot_explain),
         cmocka_unit_test(a_slower_launch_is_drift),
         cmocka_unit_test(characters_that_xml_forbids_reach_no_markup),

@@ -145,7 +145,7 @@ TEST(a_limit_and_a_change_explain_what_looks_odd) {
     assert_contains(text, "The limit is GSM's bandwidth");
     assert_contains(text, "together with main memory's bandwidth");
     assert_contains(text, "That is one core's view");
-    assert_contains(text, "The other keys to try only keep the rest of the schedule as it is.");
+    assert_contains(text, "The extra keys below keep your other settings as they are.");
 }
 
 TEST(buffers_of_one_tensor_are_told_apart) {

@@ -43,12 +43,13 @@ static void add_to_pictures(Pictures *pictures, const Check *check) {
     pictures_add_figure(pictures, "Drifted", "%s", FIGURE(STYLE_COUNT, check->counts[CHECK_DRIFTED]));
 }
 
-/* Each machine's changes once, for the rows that drifted. */
+/* Each machine's changes once, whether or not a row drifted: a schedule that is held may not use what was
+ * added. */
 static json_t *list_changes(const Check *check) {
     json_t *changes = json_object();
     for (int64_t row = 0;
          row < check->baseline.layer_count && json_object_size(changes) < MOST_LISTED_CHANGES; row++)
-        if (check->rows[row].verdict == CHECK_DRIFTED && check->rows[row].changed_keys) {
+        if (check->rows[row].changed_keys) {
             Text line = {0};
             text_printf(&line, "%s: %s", check_machine_name(check, row), check->rows[row].changed_keys);
             json_object_set_new(changes, text_string(&line), caption_text(text_string(&line)));
