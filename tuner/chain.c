@@ -9,8 +9,10 @@ static bool is_pinned(const Chain *chain, int key) {
 static Link link_of(const Chain *chain, const Knob *knob) {
     Link link = {.key = knob->key, .knob = knob, .depends = knob->needs};
     for (int key = 0; key < SCHEDULE_MOST_KEYS; key++)
-        if ((knob->needs & KEY_BIT(key)) && !is_pinned(chain, key))
-            link.needs[link.need_count++] = (uint8_t)key;
+        if ((knob->needs & KEY_BIT(key)) && !is_pinned(chain, key)) {
+            link.needs[link.need_count].key = key;
+            link.needs[link.need_count++].weight = hash_mix(0, (uint64_t)key);
+        }
     return link;
 }
 

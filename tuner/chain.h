@@ -12,8 +12,11 @@ typedef struct {
     int key;
     const Knob *knob; /* NULL if the key is pinned */
     KeySet depends;   /* the keys that its choices and its constraints read */
-    int need_count;
-    uint8_t needs[SCHEDULE_MOST_KEYS]; /* the keys that its choices read, unless they are pinned */
+    int need_count; /* the keys that its choices read, unless they are pinned, and their weights in a hash */
+    struct {
+        int key;
+        uint64_t weight;
+    } needs[SCHEDULE_MOST_KEYS];
     int check_count;
     int checks[CHAIN_MOST_CONSTRAINTS];
 } Link;

@@ -40,7 +40,7 @@ static const Menu *menu_of(Mover *mover, int link, const Schedule *schedule, Men
     const Link *own = &mover->chain->links[link];
     uint64_t hash = (uint64_t)link;
     for (int i = 0; i < own->need_count; i++)
-        hash = hash * 0x100000001b3U + (uint64_t)schedule->value[own->needs[i]];
+        hash += own->needs[i].weight * (uint64_t)schedule->value[own->needs[i].key];
     hash = hash_mix(hash, 0);
     Menu *menu = &mover->menus[hash % MOVER_MENUS];
     if (mover->hashes[hash % MOVER_MENUS] != hash)

@@ -20,14 +20,15 @@ double cover_line(int64_t length, int largest, const double *costs, int64_t *cou
     unsigned char last[COVER_MOST_SIZE * (COVER_MOST_SIZE + 1)];
     least[0] = 0;
     for (int covered = 1; covered <= rest; covered++) {
-        least[covered] = least[covered - 1] + costs[1];
-        last[covered] = 1;
+        double best = least[covered - 1] + costs[1];
+        int best_size = 1;
         for (int size = 2; size <= largest && size <= covered; size++) {
-            if (least[covered - size] + costs[size] <= least[covered]) {
-                least[covered] = least[covered - size] + costs[size];
-                last[covered] = (unsigned char)size;
-            }
+            const double cost = least[covered - size] + costs[size];
+            best_size = cost <= best ? size : best_size;
+            best = cost < best ? cost : best;
         }
+        least[covered] = best;
+        last[covered] = (unsigned char)best_size;
     }
     if (counts) {
         memset(counts, 0, ((size_t)largest + 1) * sizeof *counts);

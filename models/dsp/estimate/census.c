@@ -17,18 +17,12 @@ static void add_tiles(Tiles *tiles, int64_t length, double count) {
     }
     tiles->counts[kind] += count;
     tiles->own += count;
-}
-
-double tiles_total_length(const Tiles *tiles) {
-    double total = 0;
-    for (int i = 0; i < tiles->kind_count; i++)
-        total += tiles->counts[i] * (double)tiles->lengths[i];
-    return total;
+    tiles->total += count * (double)length;
 }
 
 static void cut_tiles(const Tiles *outer, const NestLoop *loop, int64_t extent, Tiles *inner) {
     inner->kind_count = 0;
-    inner->own = inner->all = 0;
+    inner->own = inner->all = inner->total = 0;
     for (int i = 0; i < outer->kind_count; i++) {
         const int64_t rounds = outer->lengths[i] / (loop->size * loop->ways);
         const int64_t left = outer->lengths[i] - rounds * loop->size * loop->ways;
@@ -47,7 +41,10 @@ void census_take(const Job *job, const Schedule *schedule, Census *census) {
     dsp_nest(job, schedule, &census->nest);
     Tiles *tiles = census->tiles;
     for (int dim = 0; dim < DIM_COUNT; dim++) {
-        *tiles = (Tiles){1, {census->nest.extent[dim]}, {1}, 1, 1};
+        tiles->kind_count = 1;
+        tiles->lengths[0] = census->nest.extent[dim];
+        tiles->counts[0] = tiles->own = tiles->all = 1;
+        tiles->total = (double)census->nest.extent[dim];
         census->at[0][dim] = tiles++;
     }
     for (int depth = 0; depth < census->nest.loop_count; depth++) {
@@ -84,20 +81,18 @@ double census_compute_cycles(const Census *census, bool is_exact) {
     const Tiles *columns = at[dsp_column_dim(census->schedule)];
     Tiles depths = *at[DIM_K];
     if (!is_exact && depths.kind_count > 1) {
-        const double total = tiles_total_length(&depths);
+        const double total = depths.total;
         const int64_t mean = llround(total / depths.own);
         depths = (Tiles){1, {mean}, {total / (double)mean}};
     }
     double cycles = 0;
-    for (int i = 0; i < rows->kind_count * columns->kind_count * depths.kind_count; i++) {
-        const int r = i % rows->kind_count;
-        const int c = i / rows->kind_count % columns->kind_count;
-        const int k = i / (rows->kind_count * columns->kind_count);
-        cycles += rows->counts[r] * columns->counts[c] * depths.counts[k] *
-                  (is_exact ? cover_tile(machine, &kernel, rows->lengths[r], columns->lengths[c],
-                                         depths.lengths[k], NULL)
-                            : rough_tile_cycles(machine, &kernel, rows->lengths[r], columns->lengths[c],
-                                                depths.lengths[k]));
-    }
+    for (int k = 0; k < depths.kind_count; k++)
+        for (int c = 0; c < columns->kind_count; c++)
+            for (int r = 0; r < rows->kind_count; r++)
+                cycles += rows->counts[r] * columns->counts[c] * depths.counts[k] *
+                          (is_exact ? cover_tile(machine, &kernel, rows->lengths[r], columns->lengths[c],
+                                                 depths.lengths[k], NULL)
+                                    : rough_tile_cycles(machine, &kernel, rows->lengths[r],
+                                                        columns->lengths[c], depths.lengths[k]));
     return cycles * at[DIM_BATCH]->own;
 }

@@ -12,6 +12,7 @@ typedef struct {
     int64_t lengths[MOST_KINDS];
     double counts[MOST_KINDS];
     double own, all; /* how many the first core has, and the whole cluster */
+    double total;    /* of the first core's lengths */
 } Tiles;
 
 typedef struct {
@@ -23,7 +24,6 @@ typedef struct {
 } Census;
 
 void census_take(const Job *job, const Schedule *schedule, Census *census);
-double tiles_total_length(const Tiles *tiles);
 /* Of all the first core's micro-kernels. Unless `is_exact`, tiles are covered greedily, which is far quicker.
  */
 double census_compute_cycles(const Census *census, bool is_exact);

@@ -41,45 +41,44 @@ static double fetches(const Census *census, Operand operand, int depth, bool is_
 
 static double shared_bytes_per_cycle(const Census *census, Memory memory, int64_t mode) {
     const double *value = census->job->machine->value;
-    const double ports =
-        mode == DMA_BROADCAST
-            ? 1
-            : ceil((double)census->schedule->value[DSP_KEY_CORES] / value[DSP_GSM_PORT_CORES]);
+    const double ports = mode == DMA_BROADCAST ? 1
+                                               : (double)ceil_div(census->schedule->value[DSP_KEY_CORES],
+                                                                  (int64_t)value[DSP_GSM_PORT_CORES]);
     return lesser(dma_shared_bytes_per_cycle(census->job->machine, memory),
                   ports * value[DSP_GSM_PORT_BYTES_PER_CYCLE]);
 }
 
-static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, bool is_write) {
+static inline Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, bool is_write) {
     const Machine *machine = census->job->machine;
     const bool is_stage = hop == DMA_DDR_TO_GSM;
     const int64_t mode = operand == OPERAND_C ? DMA_P2P : census->schedule->value[DSP_KEY_A_DMA + operand];
     const int depth = is_stage ? census->nest.stage_depth[operand] : census->nest.depth[operand];
     const Dim dims[] = {operand_row_dim(operand), operand_column_dim(operand)};
     const Memory memory = operand == OPERAND_C ? MEMORY_GSM : dsp_stage_memory(census->schedule, operand);
-    int64_t lengths[2];
-    double fill = 1;      /* the first core's mean tile, as a share of the usual one */
-    double last_fill = 1; /* its last tile, likewise */
-    double own_share = 1; /* of a segment */
-    double transfers = census->at[depth][DIM_BATCH]->all *
-                       fetches(census, operand, depth, is_stage || mode == DMA_BROADCAST);
-    for (int i = 0; i < 2; i++) {
-        const Tiles *tiles = moved_tiles(census, depth, dims[i], is_stage);
-        const int64_t ways = mode == DMA_SEGMENT && !is_stage ? dsp_core_ways(census->schedule, dims[i]) : 1;
-        lengths[i] = min64(tiles->lengths[0] * ways, census->nest.extent[dims[i]]);
-        own_share *= (double)tiles->lengths[0] / (double)lengths[i];
-        fill *= tiles_total_length(tiles) / (tiles->own * (double)tiles->lengths[0]);
-        last_fill *= (double)tiles->lengths[tiles->kind_count - 1] / (double)tiles->lengths[0];
-        transfers *= (double)census->nest.extent[dims[i]] / (double)lengths[i] *
-                     (census->at[depth][dims[i]]->own / tiles->own);
-    }
+    const Tiles *rows = moved_tiles(census, depth, dims[0], is_stage),
+                *columns = moved_tiles(census, depth, dims[1], is_stage);
+    int64_t lengths[] = {rows->lengths[0], columns->lengths[0]};
+    for (int i = 0; mode == DMA_SEGMENT && !is_stage && i < 2; i++)
+        lengths[i] =
+            min64(lengths[i] * dsp_core_ways(census->schedule, dims[i]), census->nest.extent[dims[i]]);
+    const double elements = (double)lengths[0] * (double)lengths[1];
+    const double tiles = rows->own * columns->own;
+    const double per_mean =
+        tiles / (rows->total * columns->total); /* of the first core's tiles, in elements */
+    const double transfers = census->at[depth][DIM_BATCH]->all *
+                             fetches(census, operand, depth, is_stage || mode == DMA_BROADCAST) *
+                             (double)census->nest.extent[dims[0]] * (double)census->nest.extent[dims[1]] *
+                             census->at[depth][dims[0]]->own * census->at[depth][dims[1]]->own /
+                             (elements * tiles);
     const DmaShape shape = dma_shape(census->job->problem, operand, hop, lengths[0], lengths[1]);
     Traffic traffic = {.count = census_visits(census, depth),
                        .latency_cycles = hop == DMA_GSM_TO_CORE ? dma_shared_latency_cycles(machine, memory)
                                                                 : dma_ddr_latency_cycles(machine),
                        .engine_cycles = dma_engine_cycles(machine, shape),
                        .bytes = transfers * shape.bytes,
-                       .first = 1 / fill,
-                       .last = last_fill / fill,
+                       .first = (double)rows->lengths[0] * (double)columns->lengths[0] * per_mean,
+                       .last = (double)rows->lengths[rows->kind_count - 1] *
+                               (double)columns->lengths[columns->kind_count - 1] * per_mean,
                        .flows =
                            is_stage || mode != DMA_P2P ? 1 : (double)census->schedule->value[DSP_KEY_CORES],
                        .is_ddr = hop != DMA_GSM_TO_CORE};
@@ -87,15 +86,15 @@ static Traffic traffic_of(const Census *census, Operand operand, DmaHop hop, boo
                                                transfers * dma_ddr_row_cycles(machine, shape, is_write)
                                          : traffic.bytes / shared_bytes_per_cycle(census, memory, mode);
     if (hop == DMA_DDR_TO_CORE)
-        traffic.port_cycles =
-            traffic.count * fill * own_share * shape.bytes / machine->value[DSP_DRAM_PORT_BYTES_PER_CYCLE];
+        traffic.port_cycles = traffic.count * shape.bytes /
+                              (per_mean * elements * machine->value[DSP_DRAM_PORT_BYTES_PER_CYCLE]);
     return traffic;
 }
 
 /* `starts` is how often the stream begins with nothing requested ahead. A load is waited for then, and a
  * store when the stream ends. */
-static void add_stream(const Census *census, const Traffic *traffic, int64_t ahead, double starts,
-                       bool is_write, Demand *demand) {
+static inline void add_stream(const Census *census, const Traffic *traffic, int64_t ahead, double starts,
+                              bool is_write, Demand *demand) {
     const double size = is_write ? traffic->last : traffic->first,
                  other_size = is_write ? traffic->first : traffic->last;
     const double unhidden = ahead > 0 && starts < traffic->count ? starts / traffic->count : 1;
