@@ -17,7 +17,7 @@ enum {
     TRIPS = 16, /* in each later round */
     ROUNDS = 28,
     LEAST_ROUNDS = 8,
-    SKETCHED_ROUNDS = 12, /* where polishing follows */
+    SKETCHED_ROUNDS = 10, /* where polishing follows */
     STEPS = 100,          /* of a trip */
     TRIAL_STEPS = 25,     /* that show whether a first start is hopeless */
     MUTATED_KEYS = 2,

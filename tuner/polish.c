@@ -13,11 +13,12 @@
 enum {
     TRIPS = 8, /* in a round */
     MOST_ROUNDS = 56,
-    MOST_WORK = 600000, /* of all sketches, as the family counts it */
+    MOST_WORK = 750000, /* of all sketches, as the family counts it */
     IDLE_ROUNDS = 40,   /* after which a lone leader has won */
     LEAST_IDLE_ROUNDS = 6,
     MENDING_STEPS = 44, /* on estimates, after a leap or a kick */
-    STEPS = 90,         /* on sketches */
+    HASTY_STEPS = 8,
+    STEPS = 90, /* on sketches */
     MUTATED_KEYS = 3,
     KICKS_TRIED = 8,
     MIXED_DESIGNS = 24,
@@ -25,9 +26,10 @@ enum {
 
 #define LEAP_CHANCE 0.2
 #define KICK_CHANCE 0.7
+#define HASTE_CHANCE 0.5    /* after a kick, lest the estimate lead every trip back to its own favourite */
 #define TEMPERATURE 0.03    /* at the start of a trip, as a share of the sketch */
 #define ESTIMATE_DOUBT 0.15 /* by how much a step may raise the estimate, and still be sketched */
-#define MOST_CATCH_UP 0.15  /* that a whole trip may be hoped to gain */
+#define MOST_CATCH_UP 0.2   /* that a whole trip may be hoped to gain */
 #define TRIP_PENALTY 0.015
 /* Ratios to the best so far: */
 #define TIED_RATIO 1.004
@@ -142,8 +144,9 @@ static void take_trip(void *context, int64_t index) {
         designs_leap(&polish->designs, MIXED_DESIGNS, hopeless_us, &mover, &schedule);
     else if (dice < LEAP_CHANCE + KICK_CHANCE)
         held |= kick(&mover, hopeless_us, &schedule);
+    const bool is_hasty = dice >= LEAP_CHANCE && mover_share(&mover) < HASTE_CHANCE;
     if (dice < LEAP_CHANCE + KICK_CHANCE)
-        anneal_on_estimates(&mover, ~held, MENDING_STEPS, &schedule);
+        anneal_on_estimates(&mover, ~held, is_hasty ? HASTY_STEPS : MENDING_STEPS, &schedule);
     const double sketch_us = anneal_on_sketches(polish, trip, &mover, &schedule);
     trip->candidate = candidate_at(chain->job, &schedule, sketch_us);
 }
@@ -229,7 +232,7 @@ bool search_polish(Search *search, Candidates *found) {
     Candidates starts = *found;
     *found = (Candidates){0};
     bool ok = polish.memo && sketch_starts(&polish, &starts, found);
-    while (ok && found->count > 0 && share_left(&polish) > 0 && !has_settled(&polish) &&
+    while (ok && polish.designs.count > 0 && share_left(&polish) > 0 && !has_settled(&polish) &&
            !search_is_stopped(search))
         ok = run_round(&polish, found);
     candidates_free(&starts);

@@ -238,12 +238,14 @@ static bool is_in_vain(const Search *search, const Candidates *ranked, int64_t n
     return next == ranked->count;
 }
 
-/* Whether the best sketch has come true, so that nothing is left to gain. It does not where the clock is held
- * down, or the problem has work that sketches leave out. */
-static bool is_confirmed(const Search *search, const Candidates *ranked) {
+/* Whether the best schedule is as its sketch said, and no untried sketch promises more. Sketches are too low
+ * where the clock is held down, or the problem has work that they leave out. */
+static bool is_confirmed(const Search *search, const Candidates *ranked, int64_t next) {
+    const Candidate *best = search->simulated.items;
     return search->is_sketched &&
            search->simulated.count >= max64(CONFIRMING_RUNS / search->haste, 2 * (int64_t)search->top) &&
-           search->simulated.items[0].score < TRUSTED_RATIO * ranked->items[0].estimate_us;
+           best->score < TRUSTED_RATIO * best->estimate_us &&
+           (next == ranked->count || best->score < TRUSTED_RATIO * ranked->items[next].estimate_us);
 }
 
 bool search_branch_and_bound(Search *search, const Candidates *ranked) {
@@ -251,7 +253,7 @@ bool search_branch_and_bound(Search *search, const Candidates *ranked) {
     bool ok = run_batch(search, ranked, &next);
     bool has_neighbours = search->simulated.count > 0;
     for (int round = 1, idle = 0; ok && budget_used(search) < 1 && !search_is_stopped(search); round++) {
-        if (is_in_vain(search, ranked, next) || is_confirmed(search, ranked))
+        if (is_in_vain(search, ranked, next) || is_confirmed(search, ranked, next))
             break;
         const int64_t before = search->simulated.count;
         const double best = search_score(search, &search->tuning->top[0]);
