@@ -11,7 +11,7 @@
 #include "sim/sim.h"
 #include "workloads/problem.h"
 
-enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, KNOB_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 144 };
+enum { SCHEDULE_MOST_KEYS = 40, SCHEDULE_UNSET = -1, KNOB_MOST_CHOICES = 64, FAMILY_MOST_SEEDS = 152 };
 enum { FAMILY_MOST_ROW_SIZES = 2 };
 
 /* A value for each of the family's schedule keys, and for each of those that share a problem between chips.

@@ -53,6 +53,10 @@ static const Design designs[] = {
     {VECTOR_N, RESIDENT_C, PATH_DIRECT, PATH_GSM, P2P, 1, DEPTH_SHALLOW, 1, 8},
     {VECTOR_N, RESIDENT_C, PATH_GSM, PATH_DIRECT, P2P, 1, DEPTH_SHALLOW, MACHINE_MOST_CORES, 2},
     {VECTOR_N, RESIDENT_C, PATH_GSM, PATH_DIRECT, P2P, 1, DEPTH_SHALLOW, MACHINE_MOST_CORES, 4},
+    {VECTOR_N, RESIDENT_NONE, PATH_HBSM, PATH_HBSM, SHARE_A, 3, DEPTH_SHALLOW, .panels = PANELS_DEEP},
+    {VECTOR_N, RESIDENT_NONE, PATH_HBSM, PATH_HBSM, SHARE_B, 3, DEPTH_SHALLOW, .panels = PANELS_DEEP},
+    {VECTOR_N, RESIDENT_NONE, PATH_GSM, PATH_HBSM, SHARE_B, 3, DEPTH_SHALLOW, .panels = PANELS_DEEP},
+    {VECTOR_N, RESIDENT_NONE, PATH_HBSM, PATH_HBSM, P2P, 3, DEPTH_SHALLOW, 3, 1, PANELS_DEEP},
 };
 
 /* The published schemes, at their published depths. */
@@ -80,20 +84,20 @@ static void set_depth(const Job *job, const Design *design, int64_t *value) {
     } else if (design->depth == DEPTH_SHALLOW) {
         value[DSP_KEY_KA] = min64(SHALLOW_DEPTH, ceil_div(k, 2));
         value[DSP_KEY_KG] = min64(k, 3 * value[DSP_KEY_KA] * max64(value[DSP_KEY_CORES_K], 1));
-        if (design->b_dma == DMA_BROADCAST)
+        if (design->b_dma == DMA_BROADCAST || design->panels != PANELS_USUAL)
             value[DSP_KEY_NA] = min64(WIDE_VECTORS / design->c_buffers * dsp_lanes(job),
                                       ceil_div(job->problem->n, value[DSP_KEY_CLUSTERS_N]));
     }
 }
 
-/* GSM has one buffer, with panels of the whole depth, so that C passes through DDR once. Deep ones share it
- * evenly between A and B. A wide one is all B's, and a core's tile is as wide as it is. */
+/* GSM or HBSM has one buffer, with panels of the whole depth, so that C passes through DDR once. Deep ones
+ * share it evenly between A and B. A wide one is all B's, and a core's tile is as wide as it is. */
 static void set_panels(const Job *job, const Design *design, int64_t *value) {
     const Problem *problem = job->problem;
     const double *machine = job->machine->value;
     const int64_t element_bytes = dtype_bytes(problem->dtype), lanes = dsp_lanes(job);
-    const int64_t side = (int64_t)machine[DSP_GSM_BYTES] / element_bytes / problem->k /
-                         (design->panels == PANELS_DEEP ? 2 : 1);
+    const int64_t side = (int64_t)machine[design->a_path == PATH_HBSM ? DSP_HBSM_BYTES : DSP_GSM_BYTES] /
+                         element_bytes / problem->k / (design->panels == PANELS_DEEP ? 2 : 1);
     const int64_t room = (int64_t)machine[DSP_AM_BYTES] / element_bytes;
     value[DSP_KEY_GSM_BUFFERS] = 1;
     value[DSP_KEY_OUTER_ORDER] = ORDER_NMK;
@@ -141,6 +145,7 @@ static int designed_seeds(const Job *job, Schedule *schedules, int most) {
     for (int i = 0; i < COUNT_OF(splits); i++) {
         for (const Design *design = designs; design < designs + COUNT_OF(designs) && count < most; design++) {
             if (splits[i].n * splits[i].k > machine_whole(job->machine, DSP_CLUSTERS) ||
+                (design->b_path == PATH_HBSM && job->machine->value[DSP_HBSM_BYTES] == 0) ||
                 (splits[i].k > 1 &&
                  (!is_deep || design->resident != RESIDENT_C || design->b_dma != DMA_BROADCAST)))
                 continue;
