@@ -1,8 +1,10 @@
 #include "models/dsp/cover.h"
 
 #include "base/arith.h"
+#include "base/real.h"
 #include "models/dsp/keys.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Among any `thriftiest` pieces, some add up to a multiple of that size and can give way to pieces of it. So
@@ -17,24 +19,22 @@ double cover_line(int64_t length, int largest, const double *costs, int64_t *cou
     const int rest = (int)(length - known * thriftiest);
 
     double least[COVER_MOST_SIZE * (COVER_MOST_SIZE + 1)];
-    unsigned char last[COVER_MOST_SIZE * (COVER_MOST_SIZE + 1)];
     least[0] = 0;
     for (int covered = 1; covered <= rest; covered++) {
-        double best = least[covered - 1] + costs[1];
-        int best_size = 1;
-        for (int size = 2; size <= largest && size <= covered; size++) {
-            const double cost = least[covered - size] + costs[size];
-            best_size = cost <= best ? size : best_size;
-            best = cost < best ? cost : best;
-        }
+        double best = INFINITY;
+        for (int size = (int)min64(largest, covered); size > 0; size--) /* the newest figure is read last */
+            best = lesser(least[covered - size] + costs[size], best);
         least[covered] = best;
-        last[covered] = (unsigned char)best_size;
     }
     if (counts) {
         memset(counts, 0, ((size_t)largest + 1) * sizeof *counts);
         counts[thriftiest] = known;
-        for (int covered = rest; covered > 0; covered -= last[covered])
-            counts[last[covered]]++;
+    }
+    for (int covered = rest, size = 0; counts && covered > 0; covered -= size) {
+        for (size = (int)min64(largest, covered);
+             size > 1 && least[covered - size] + costs[size] > least[covered];)
+            size--;
+        counts[size]++;
     }
     return (double)known * costs[thriftiest] + least[rest];
 }
