@@ -19,7 +19,8 @@ bool text_reserve(Text *text, size_t extra);
 
 /* Inline, since most appends are of a byte or two, and of a length that the compiler knows. */
 static inline void text_append(Text *text, const char *bytes, size_t length) {
-    if ((text->failed || text->length + length >= text->capacity) && !text_reserve(text, length))
+    const bool has_room = text->data && !text->failed && text->length + length < text->capacity;
+    if (!has_room && !text_reserve(text, length))
         return;
     if (length > 0)
         memcpy(text->data + text->length, bytes, length);

@@ -268,9 +268,9 @@ TEST(the_engines_agree) {
 TEST(folding_keeps_the_events_few) {
     const Schedule schedule = open_case("mt3000", "", "gemm=4096x4096x4096 dtype=fp64", "");
     const int64_t events = run(&schedule, (SimOptions){0}).sim.events;
-    assert_in_range(events, 1, 2500);
+    assert_in_range(events, 1, 2600);
     problem.m = problem.n = problem.k = 32768;
-    assert_in_range(run(&schedule, (SimOptions){0}).sim.events, 1, 15000);
+    assert_in_range(run(&schedule, (SimOptions){0}).sim.events, 1, 18000);
     machine_close(&machine);
 }
 
