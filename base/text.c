@@ -10,12 +10,12 @@
 
 enum { LONGEST_NAME = 64, LONGEST_LIST_BYTES = 600, SHORT_BYTES = 256 };
 
-bool text_reserve(Text *text, size_t extra) {
+static bool reserve(Text *text, size_t extra) {
     if (text->failed)
         return false;
     if (text->length + extra < text->capacity)
         return true;
-    const size_t capacity = 2 * (text->length + extra) + SHORT_BYTES;
+    const size_t capacity = 2 * (text->length + extra) + 64;
     char *data = realloc(text->data, capacity);
     text->failed = !data;
     if (data) {
@@ -23,6 +23,15 @@ bool text_reserve(Text *text, size_t extra) {
         text->capacity = capacity;
     }
     return data != NULL;
+}
+
+void text_append(Text *text, const char *bytes, size_t length) {
+    if (!reserve(text, length))
+        return;
+    if (length > 0)
+        memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
 }
 
 void text_printf(Text *text, const char *format, ...) {
@@ -35,7 +44,7 @@ void text_printf(Text *text, const char *format, ...) {
         text_append(text, first_try, (size_t)length);
         return;
     }
-    if (length < 0 || !text_reserve(text, (size_t)length))
+    if (length < 0 || !reserve(text, (size_t)length))
         return;
     va_start(arguments, format);
     vsnprintf(text->data + text->length, (size_t)length + 1, format, arguments);

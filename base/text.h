@@ -5,7 +5,6 @@
 #include "base/error.h"
 
 #include <stddef.h>
-#include <string.h>
 
 /* Starts as {0}. Running out of memory sets `failed` and drops later appends: check once, at the end. */
 typedef struct {
@@ -14,20 +13,7 @@ typedef struct {
     bool failed;
 } Text;
 
-/* Makes room for `extra` more bytes and a NUL. False once the text has failed. */
-bool text_reserve(Text *text, size_t extra);
-
-/* Inline, since most appends are of a byte or two, and of a length that the compiler knows. */
-static inline void text_append(Text *text, const char *bytes, size_t length) {
-    const bool has_room = text->data && !text->failed && text->length + length < text->capacity;
-    if (!has_room && !text_reserve(text, length))
-        return;
-    if (length > 0)
-        memcpy(text->data + text->length, bytes, length);
-    text->length += length;
-    text->data[text->length] = '\0';
-}
-
+void text_append(Text *text, const char *bytes, size_t length);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The bytes of the character at this place in a string, if XML forbids it: a control character, U+FFFE or
  * U+FFFF. Otherwise 0. */
